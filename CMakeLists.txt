@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(sluice VERSION 0.1.0 DESCRIPTION "An operations console for LLM traffic" LANGUAGES CXX)
+
+option(SLUICE_CONSOLE "Build the Qt console as well as the headless gateway" ON)
+option(SLUICE_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(core)
+if(SLUICE_CONSOLE)
+  sluice_add_folders(ui)
+endif()
+sluice_add_folders(app)
+if(SLUICE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+sluice_library(policy PUBLIC sluice_base Boost::json PRIVATE tomlplusplus::tomlplusplus)
