@@ -1,0 +1,1 @@
+sluice_library(sim PUBLIC sluice_base)

@@ -1,0 +1,161 @@
+#include "sim/mock_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sluice::sim {
+namespace {
+
+/// Evicted requests have to be computed again: at twice the cache, a step takes five times as long.
+constexpr double kThrashing = 4;
+
+/// Keeps an alarm's instant in range when the server has all but stopped.
+constexpr double kLongestSleepSeconds = 3600;
+
+}  // namespace
+
+MockModel::MockModel(Scheduler& scheduler, const MockSettings& settings, std::uint64_t seed)
+    : scheduler_(scheduler),
+      settings_(settings),
+      random_(seed, "mock"),
+      alarm_(scheduler, [this] { runDue(); }),
+      stepsAt_(scheduler.now()) {}
+
+std::int64_t MockModel::drawOutput(std::optional<std::int64_t> cap) {
+  const std::int64_t tokens = random_.draw(settings_.output);
+  return std::min(tokens, cap.value_or(tokens));
+}
+
+MockModel::Handle MockModel::start(const MockJob& job, MockListener& listener) {
+  catchUp();
+  if (running_ == 0) {
+    steps_ = 0;
+    events_ = {};
+  }
+  Running started{.id = nextId_++, .listener = &listener, .end = drawEnd()};
+  if (started.end == MockEnd::Completed || started.end == MockEnd::Cut) {
+    started.kvTokens = job.input + job.output;
+    started.stride = job.stride;
+    started.output = started.end == MockEnd::Cut ? (job.output + 1) / 2 : job.output;
+    started.firstStep = std::llround(std::ceil(steps_)) + 1 + job.input / settings_.prefillChunk;
+  }
+
+  if (freeSlots_.empty()) {
+    freeSlots_.push_back(static_cast<std::uint32_t>(jobs_.size()));
+    jobs_.emplace_back();
+  }
+  const Handle handle{freeSlots_.back(), started.id};
+  freeSlots_.pop_back();
+  jobs_[handle.slot] = started;
+  ++running_;
+  kvTokens_ += started.kvTokens;
+  events_.push({started.firstStep, handle});
+  setAlarm();
+  return handle;
+}
+
+std::int64_t MockModel::cancel(Handle handle) {
+  const Running* job = find(handle);
+  if (!job) return 0;
+  catchUp();
+  const std::int64_t tokens = tokensOf(*job);
+  release(handle);
+  sweep();
+  setAlarm();
+  return tokens;
+}
+
+void MockModel::configure(const MockSettings& settings) {
+  catchUp();
+  settings_ = settings;
+  setAlarm();
+}
+
+double MockModel::kvLoad() const {
+  return static_cast<double>(kvTokens_) / static_cast<double>(settings_.kvTokens);
+}
+
+MockEnd MockModel::drawEnd() {
+  if (random_.chance(settings_.errorRate)) return MockEnd::Error;
+  if (random_.chance(settings_.overloadRate)) return MockEnd::Overloaded;
+  return random_.chance(settings_.cutRate) ? MockEnd::Cut : MockEnd::Completed;
+}
+
+double MockModel::stepSeconds() const {
+  const double batching = 1 + static_cast<double>(running_) / static_cast<double>(settings_.batch);
+  const double thrashing = 1 + kThrashing * std::max(0.0, kvLoad() - 1);
+  return toSeconds(settings_.tokenTime) * batching * thrashing;
+}
+
+MockModel::Running* MockModel::find(Handle handle) {
+  const bool live = handle.id != 0 && jobs_[handle.slot].id == handle.id;
+  return live ? &jobs_[handle.slot] : nullptr;
+}
+
+std::int64_t MockModel::tokensOf(const Running& job) const {
+  if (isInstant()) return job.output;
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(steps_) - job.firstStep + 1, 0,
+                                  job.output);
+}
+
+void MockModel::release(Handle handle) {
+  --running_;
+  kvTokens_ -= jobs_[handle.slot].kvTokens;
+  jobs_[handle.slot].id = 0;
+  freeSlots_.push_back(handle.slot);
+}
+
+/// A collapsed server never reaches the events of the clients that gave up on it.
+void MockModel::sweep() {
+  if (std::ssize(events_) < 2 * running_ + 64) return;
+  decltype(events_) live;
+  for (; !events_.empty(); events_.pop()) {
+    if (find(events_.top().job)) live.push(events_.top());
+  }
+  events_ = std::move(live);
+}
+
+/// Counts the steps since the last change of pace. Every such change comes after a call to this.
+void MockModel::catchUp() {
+  const Time now = scheduler_.now();
+  if (!isInstant()) steps_ += toSeconds(now - stepsAt_) / stepSeconds();
+  stepsAt_ = now;
+}
+
+void MockModel::setAlarm() {
+  if (running_ == 0 || reporting_) return;
+  const double steps = std::max(0.0, static_cast<double>(events_.top().step) - steps_);
+  const std::chrono::duration<double> wait(std::min(steps * stepSeconds(), kLongestSleepSeconds));
+  alarm_.ringBy(stepsAt_ + std::chrono::ceil<Duration>(wait));
+}
+
+void MockModel::runDue() {
+  catchUp();
+  // Taken out first, so that a job which a listener starts waits for the next ring.
+  due_.clear();
+  while (!events_.empty() && (isInstant() || static_cast<double>(events_.top().step) <= steps_)) {
+    due_.push_back(events_.top().job);
+    events_.pop();
+  }
+  reporting_ = true;
+  for (const Handle handle : due_) report(handle);
+  reporting_ = false;
+  setAlarm();
+}
+
+void MockModel::report(Handle handle) {
+  const Running* found = find(handle);
+  if (!found) return;
+  const Running job = *found;  // a listener may move the slots
+  const std::int64_t tokens = tokensOf(job);
+  if (tokens < job.output) {
+    const std::int64_t next = job.stride > 0 ? tokens + job.stride : job.output;
+    events_.push({job.firstStep + std::min(next, job.output) - 1, handle});
+  }
+  if (tokens > 0) job.listener->onTokens(tokens);
+  if (tokens < job.output || !find(handle)) return;
+  release(handle);
+  job.listener->onEnd(job.end, tokens);
+}
+
+}  // namespace sluice::sim

@@ -1,0 +1,1 @@
+sluice_tests(sim sluice_sim)
