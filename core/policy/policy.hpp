@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -82,6 +83,8 @@ struct Policy {
   std::vector<Limit> limits;  ///< those per global
   std::vector<Model> models;  ///< the most specific pattern first
   ByName<Tenant> tenants;
+  /// Hashes of the keys that were once in the policy. None of them may pass as a placeholder.
+  std::set<std::string, std::less<>> revokedKeys;
 
   /// The first model whose pattern matches, else the defaults.
   const Model& model(std::string_view name) const;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "policy/tree.hpp"
+
+namespace sluice::control {
+
+/// One change to the policy. Numbers count up from 1.
+struct Revision {
+  std::int64_t number = 0;
+  Time time{};
+  std::string actor;
+  std::string note;
+  Tree patch;               ///< the merge patch that it applied
+  Tree inverse;             ///< the one that leads back
+  std::int64_t undoes = 0;  ///< the revision that it took back, if any
+
+  std::vector<Change> changes() const { return changesBetween(inverse, patch); }
+
+  /// Whether it set or removed anything at or below `path`.
+  bool touches(const Path& path) const;
+
+  bool operator==(const Revision&) const = default;
+};
+
+/// The form in the admin API and in stores.
+Tree toJson(const Revision& revision);
+Revision revisionFromJson(const boost::json::value& json);  ///< throws an Error
+
+}  // namespace sluice::control
