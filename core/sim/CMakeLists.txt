@@ -1,1 +1,1 @@
-sluice_library(sim PUBLIC sluice_base)
+sluice_library(sim PUBLIC sluice_policy)
