@@ -2,7 +2,6 @@
 
 // Asking the server how large a request's input is.
 
-#include <array>
 #include <optional>
 #include <string>
 

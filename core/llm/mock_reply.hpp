@@ -3,7 +3,6 @@
 // What the mock backend puts on the wire. Its model decides how many tokens, and when.
 
 #include <optional>
-#include <span>
 #include <string>
 
 #include "base/time.hpp"
@@ -18,7 +17,7 @@ public:
   MockReply(Endpoint endpoint, const MeteredRequest& request, std::string_view body,
             std::int64_t tokensEach, std::uint64_t id, Time created);
 
-  const Usage& usage() const { return usage_; }
+  const Usage& usage() const { return facts_.usage; }
 
   /// The whole reply, as JSON.
   std::string plain() const;
@@ -35,6 +34,7 @@ public:
     std::string model;  ///< as a JSON string
     std::uint64_t id = 0;
     std::int64_t created = 0;  ///< Unix seconds
+    Usage usage;
     std::int64_t choices = 1;  ///< or embeddings
     std::int64_t tokensEach = 0;
     std::int64_t dimensions = 0;
@@ -46,10 +46,12 @@ public:
 private:
   Endpoint endpoint_;
   Facts facts_;
-  Usage usage_;
   std::int64_t sent_ = 0;
   bool opened_ = false;
 };
+
+/// Like a real server, the mock bounds the size of a reply. A request past that gets 400.
+std::optional<BadRequest> mockRefusal(const MeteredRequest& request);
 
 /// The body of `GET /v1/models`, which both OpenAI's and Anthropic's clients can read.
 std::string mockModels();

@@ -14,6 +14,9 @@ namespace sluice::llm {
 /// Arrays and objects may be nested this deep in a body.
 inline constexpr std::size_t kMaxJsonDepth = 256;
 
+/// Of a model or a user. Names are kept in decision records and as the keys of balances.
+inline constexpr std::size_t kMaxNameBytes = 1024;
+
 struct MeteredRequest {
   std::string model;  ///< empty if none was named
   std::string user;   ///< `safety_identifier`, else `user`, else `metadata.user_id`, else empty

@@ -45,7 +45,10 @@ public:
   Usage seen() const;
 
 private:
+  /// Whether the event is passed on.
   bool meterEvent(std::string_view event);
+  bool meterData(std::string_view data);
+  std::string_view holdBack(std::string_view ready, std::string_view rest);
 
   std::string partial_;  ///< the start of an event whose end has not come
   Usage reported_;
@@ -56,7 +59,6 @@ private:
   State state_ = State::Open;
   bool reportIsCurrent_ = false;  ///< `reported_` has an output count, and no output came after it
   bool sawFinishReason_ = false;
-  bool dropsLineFeed_ = false;
 };
 
 }  // namespace sluice::llm

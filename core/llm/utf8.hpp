@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+
+namespace sluice::llm {
+
+inline constexpr char32_t kReplacementCharacter = 0xFFFD;
+
+struct CodePoint {
+  char32_t value;
+  unsigned size;  ///< in bytes
+};
+
+/// The character at `at`, which is before `end`. A byte that starts no well-formed character is
+/// the replacement character, one byte long.
+inline CodePoint decodeUtf8(const char* at, const char* end) {
+  const auto byte = [at](int i) -> char32_t { return static_cast<unsigned char>(at[i]); };
+  const auto follows = [&](int i) { return i < end - at && (byte(i) & 0xC0) == 0x80; };
+  const auto bits = [&](int i) { return byte(i) & 0x3F; };
+  const char32_t lead = byte(0);
+  if (lead < 0x80) return {lead, 1};
+  if (lead < 0xE0) {
+    if (lead >= 0xC2 && follows(1)) return {(lead & 0x1F) << 6 | bits(1), 2};
+  } else if (lead < 0xF0) {
+    if (follows(1) && follows(2)) {
+      const char32_t value = (lead & 0x0F) << 12 | bits(1) << 6 | bits(2);
+      if (value >= 0x800 && (value & 0xF800) != 0xD800) return {value, 3};
+    }
+  } else if (follows(1) && follows(2) && follows(3)) {
+    const char32_t value = (lead & 0x0F) << 18 | bits(1) << 12 | bits(2) << 6 | bits(3);
+    if (value >= 0x10000 && value <= 0x10FFFF) return {value, 4};
+  }
+  return {kReplacementCharacter, 1};
+}
+
+}  // namespace sluice::llm
