@@ -1,1 +1,4 @@
-sluice_library(policy PUBLIC sluice_base Boost::json PRIVATE tomlplusplus::tomlplusplus)
+sluice_library(policy
+  PUBLIC sluice_base Boost::json
+  PRIVATE Boost::url OpenSSL::Crypto tomlplusplus::tomlplusplus)
+sluice_embed(sluice_policy starterPolicy ${PROJECT_SOURCE_DIR}/resources/configs/starter.toml)

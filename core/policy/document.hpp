@@ -28,4 +28,7 @@ private:
   Tree tree_;
 };
 
+/// RFC 3339 with its offset, such as `2027-03-01T18:00:00Z`. formatInstant spells it.
+Time parseInstant(std::string_view text);
+
 }  // namespace sluice

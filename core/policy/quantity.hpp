@@ -32,7 +32,4 @@ std::string spellDuration(Duration duration);  ///< 8s, 500ms, 5m
 /// `65536`, `64kB`, `32 MiB`.
 std::int64_t parseBytes(std::string_view text);
 
-/// RFC 3339 with its offset, such as `2027-03-01T18:00:00Z`. formatInstant spells it.
-Time parseInstant(std::string_view text);
-
 }  // namespace sluice

@@ -30,8 +30,6 @@ struct GatewaySettings {
   std::vector<std::string> pass;  ///< more paths to pass on, by any method; `*` is a wildcard
   std::int64_t maxHeaderBytes = 64 << 10;
   std::int64_t maxBodyBytes = 64 << 20;
-  std::int64_t maxEventBytes = 16 << 20;  ///< of one event in an upstream's stream
-  std::int64_t maxJsonDepth = 128;
   std::int64_t maxConnections = 50'000;
   Duration requestTimeout = 60s;      ///< for a client to send a whole request
   Duration sendTimeout = 60s;         ///< for a client to take some of its reply

@@ -1,0 +1,29 @@
+#include "policy/chars.hpp"
+
+#include <fmt/format.h>
+
+namespace sluice::chars {
+
+std::string quote(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') result += '\\';
+    if (isControl(c)) {
+      result += fmt::format("\\u{:04x}", static_cast<int>(c));
+    } else {
+      result += c;
+    }
+  }
+  result += '"';
+  return result;
+}
+
+std::string excerpt(std::string_view text) {
+  std::size_t length = 60;
+  if (text.size() <= length) return quote(text);
+  const auto continuesCharacter = [](char c) { return (c & 0xc0) == 0x80; };
+  while (length > 0 && continuesCharacter(text[length])) --length;
+  return quote(std::string(text.substr(0, length)) + "...");
+}
+
+}  // namespace sluice::chars

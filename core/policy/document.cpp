@@ -1,0 +1,161 @@
+#include "policy/document.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <boost/json/stream_parser.hpp>
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "base/text.hpp"
+#include "policy/chars.hpp"
+
+namespace sluice {
+namespace {
+
+constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+
+int lineOf(const toml::source_region& source) {
+  return static_cast<int>(source.begin.line);
+}
+
+boost::json::value fromToml(const toml::node& node);
+
+/// toml++ keeps keys sorted; the tree keeps them as they were written.
+Tree fromToml(const toml::table& table) {
+  std::vector<std::pair<const toml::key*, const toml::node*>> members;
+  members.reserve(table.size());
+  for (const auto& [key, node] : table) members.emplace_back(&key, &node);
+  std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) {
+    return a.first->source().begin < b.first->source().begin;
+  });
+  Tree tree(members.size());
+  for (const auto& [key, node] : members) tree.emplace(key->str(), fromToml(*node));
+  return tree;
+}
+
+boost::json::value fromToml(const toml::node& node) {
+  return node.visit([](const auto& value) -> boost::json::value {
+    using Node = decltype(value);
+    if constexpr (toml::is_table<Node>) {
+      return fromToml(value);
+    } else if constexpr (toml::is_array<Node>) {
+      boost::json::array array;
+      for (const toml::node& element : value) array.push_back(fromToml(element));
+      return array;
+    } else if constexpr (toml::is_string<Node>) {
+      return boost::json::string(*value);
+    } else if constexpr (toml::is_number<Node> || toml::is_boolean<Node>) {
+      return boost::json::value(*value);
+    } else {
+      std::ostringstream dateOrTime;
+      dateOrTime << *value;
+      return boost::json::string(dateOrTime.str());
+    }
+  });
+}
+
+/// The line of the deepest part of `path` that is in the file.
+int lineAt(const toml::table& root, const Path& path) {
+  const toml::node* node = &root;
+  for (const std::string& key : path) {
+    const toml::node* child = nullptr;
+    if (const auto* table = node->as_table()) child = table->get(key);
+    if (const auto* array = node->as_array()) child = array->get(std::strtoul(key.c_str(), {}, 10));
+    if (child == nullptr) break;
+    node = child;
+  }
+  return std::max(1, lineOf(node->source()));
+}
+
+std::string_view lineNumbered(std::string_view text, int number) {
+  for (; number > 1 && text.find('\n') != std::string_view::npos; --number) {
+    text.remove_prefix(text.find('\n') + 1);
+  }
+  return text.substr(0, text.find('\n'));
+}
+
+/// The parser's words, with the likely cause where they would not lead a person to it.
+std::string syntaxMessage(const toml::parse_error& error, std::string_view text) {
+  std::string message(error.description());
+  if (message.starts_with("Error while parsing ")) message.replace(0, 19, "cannot read this");
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+      text.find('\0') != std::string_view::npos || message.find("utf-8") != std::string::npos) {
+    return "the file is not in UTF-8; save it in that encoding";
+  }
+  const std::string_view line = lineNumbered(text, lineOf(error.source()));
+  if (line.find("\u201c") != std::string_view::npos) {
+    return message + R"(; this line has curly quotes, where TOML needs straight ones (")";
+  }
+  if (line.find('=') != std::string_view::npos && line.find('"') == std::string_view::npos) {
+    return message + R"(; text, rates and durations go in quotes, such as "8s")";
+  }
+  return message;
+}
+
+bool isJsonText(std::string_view text) {
+  return chars::trim(text).starts_with('{');
+}
+
+Tree parseJsonText(std::string_view text, std::string_view name) {
+  boost::json::stream_parser parser;
+  boost::system::error_code error;
+  const std::size_t read = parser.write(text, error);
+  if (!error) parser.finish(error);
+  if (!error) return std::move(parser.release().as_object());
+  const auto line = 1 + std::ranges::count(text.substr(0, read), '\n');
+  throw Invalid({{{}, "not valid JSON: " + error.message(), static_cast<int>(line)}}, name);
+}
+
+Tree parseTomlText(std::string_view text, std::string_view name) {
+  try {
+    return fromToml(toml::parse(text));
+  } catch (const toml::parse_error& error) {
+    throw Invalid({{{}, syntaxMessage(error, text), std::max(1, lineOf(error.source()))}}, name);
+  }
+}
+
+}  // namespace
+
+Document::Document(std::string text, std::string name)
+    : text_(std::move(text)), name_(std::move(name)) {
+  if (text_.starts_with(kUtf8Mark)) text_.erase(0, kUtf8Mark.size());
+  tree_ = isJsonText(text_) ? parseJsonText(text_, name_) : parseTomlText(text_, name_);
+}
+
+Document Document::load(const std::filesystem::path& file) {
+  return {readFile(file), file.string()};
+}
+
+void Document::reject(std::vector<Problem> problems) const {
+  // Parsing again here spares every valid file a map of its lines.
+  if (!isJsonText(text_)) {
+    const toml::table root = toml::parse(text_);
+    for (Problem& problem : problems) problem.line = lineAt(root, problem.path);
+    std::ranges::stable_sort(problems, {}, &Problem::line);
+  }
+  throw Invalid(std::move(problems), name_);
+}
+
+Time parseInstant(std::string_view text) {
+  const std::string_view written = chars::trim(text);
+  std::optional<toml::date_time> instant;
+  try {
+    if (chars::isWord(written, "-+:. ")) {
+      instant = toml::parse(fmt::format("at = {}", written))["at"].value<toml::date_time>();
+    }
+  } catch (const toml::parse_error&) {
+    instant.reset();
+  }
+  if (!instant || !instant->offset) {
+    throw Error(fmt::format(R"({} is not an instant with its zone, such as "2027-03-01T18:00:00Z")",
+                            chars::excerpt(text)));
+  }
+  namespace chrono = std::chrono;
+  const auto& [date, time, offset] = *instant;
+  return chrono::sys_days(chrono::year(date.year) / date.month / date.day) +
+         chrono::hours(time.hour) + chrono::minutes(time.minute - offset->minutes) +
+         chrono::seconds(time.second) + Duration(time.nanosecond / 1000);
+}
+
+}  // namespace sluice
