@@ -51,8 +51,8 @@ private:
   std::vector<Entry> entries_;
 };
 
-/// Whether a header belongs to one connection and so is not passed on. `connection` is the value of
-/// the message's Connection header, which may name more of them.
+/// Whether a header belongs to one connection or to its framing, and so is not passed on.
+/// `connection` is the value of the message's Connection header, which may name more of them.
 bool isHopByHop(std::string_view name, std::string_view connection);
 
 /// The token of an `Authorization: Bearer` header, or empty.

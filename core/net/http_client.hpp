@@ -37,6 +37,7 @@ struct ReplyPart {
 class Transfer {
 public:
   Transfer() = default;
+  virtual ~Transfer() { cancel(); }
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
@@ -51,9 +52,6 @@ public:
   /// Holds the reply back, and with it the idle time-out.
   void pause();
   void resume();
-
-protected:
-  ~Transfer() { cancel(); }
 
 private:
   friend class ClientConnection;

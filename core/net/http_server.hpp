@@ -12,6 +12,7 @@
 
 namespace sluice::net {
 
+class Listener;
 class ServerConnection;
 
 /// The way to answer one request, now or later. It may be copied and dropped on any thread, but is
@@ -29,7 +30,8 @@ public:
   void write(std::string_view bytes) const;
   void end(std::string_view bytes = {}) const;
 
-  /// Drops the connection, so that the client cannot take what it got for the whole reply.
+  /// Closes the connection short of the reply's end, so that the client cannot take what it got for
+  /// the whole reply.
   void abort() const;
 
   /// False once the reply has ended or the client has left.
@@ -48,6 +50,9 @@ private:
   friend class ServerConnection;
   Responder(std::shared_ptr<ServerConnection> connection, std::uint64_t turn)
       : connection_(std::move(connection)), turn_(turn) {}
+
+  /// Null once the reply is over.
+  ServerConnection* connection() const;
 
   std::shared_ptr<ServerConnection> connection_;
   std::uint64_t turn_ = 0;  ///< which of the connection's requests
@@ -93,6 +98,7 @@ public:
 
 private:
   std::shared_ptr<State> state_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace sluice::net

@@ -30,6 +30,8 @@ public:
     virtual void onOpen() {}
     /// `bytes` are in the loop's one read buffer, and last until this returns.
     virtual void onData(std::string_view bytes) = 0;
+    /// Some of what had to wait has been sent, and more is left.
+    virtual void onProgress() {}
     /// What had to wait has all been sent.
     virtual void onDrained() {}
     /// The stream is closed by now.
