@@ -1,0 +1,1 @@
+sluice_tests(policy sluice_policy)
