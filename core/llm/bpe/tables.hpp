@@ -98,6 +98,21 @@ struct alignas(64) VocabularyHeader {
   std::array<Token, std::size_t{256} * 256> bytePairs;
 };
 
+/// What two tokens merge into, once its slot has been read.
+struct MergeQuery {
+  std::uint64_t pair;
+  const MergeRule* slot;
+};
+
+/// Starts to bring `*address` into the cache.
+template <class T>
+T* fetched(T* address) {
+  __builtin_prefetch(address);
+  return address;
+}
+
+/// The tables are larger than a core's cache, and one miss costs as much as counting forty words.
+/// So a look-up has two halves, and callers start many before they finish the first.
 class Vocabulary {
 public:
   explicit Vocabulary(std::string_view table)
@@ -105,17 +120,21 @@ public:
         pieces_(reinterpret_cast<const PieceKey*>(header_ + 1)),
         merges_(reinterpret_cast<const MergeRule*>(pieces_ + header_->pieces.slotCount)) {}
 
-  bool contains(const PieceKey& key) const {
-    return pieces_[header_->pieces.slotOf(key.hash())] == key;
+  /// The piece is a token if its key is in this slot.
+  const PieceKey* slotFor(const PieceKey& key) const {
+    return fetched(pieces_ + header_->pieces.slotOf(key.hash()));
   }
 
   Token mergedBytes(Token left, Token right) const { return header_->bytePairs[left << 8 | right]; }
 
-  Token merged(Token left, Token right) const {
+  MergeQuery ask(Token left, Token right) const {
     const std::uint64_t pair = MergeRule::pairOf(left, right);
-    const MergeRule rule = merges_[header_->merges.slotOf(MergeRule::hashOf(pair))];
-    const Token allOnesIfOther = -static_cast<Token>(rule.pair() != pair);
-    return (static_cast<Token>(rule.bits) | allOnesIfOther) & kNoToken;
+    return {pair, fetched(merges_ + header_->merges.slotOf(MergeRule::hashOf(pair)))};
+  }
+
+  static Token answer(const MergeQuery& query) {
+    const Token allOnesIfOther = -static_cast<Token>(query.slot->pair() != query.pair);
+    return (static_cast<Token>(query.slot->bits) | allOnesIfOther) & kNoToken;
   }
 
 private:

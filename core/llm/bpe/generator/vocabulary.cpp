@@ -48,8 +48,11 @@ struct RulesByBytes {
   boost::unordered_flat_map<std::string_view, Token> ranks;
   Token leftOut = kNoToken;
 
-  Token mergedBytes(Token left, Token right) const { return merged(left, right); }
-  Token merged(Token left, Token right) const {
+  Token mergedBytes(Token left, Token right) const { return answer(ask(left, right)); }
+  static MergeQuery ask(Token left, Token right) { return {MergeRule::pairOf(left, right)}; }
+  Token answer(const MergeQuery& query) const {
+    const auto left = static_cast<Token>(query.pair >> kTokenBits);
+    const auto right = static_cast<Token>(query.pair & kNoToken);
     if (left == kNoToken || right == kNoToken) return kNoToken;
     const auto found = ranks.find(std::string_view(tokens[left] + tokens[right]));
     return found == ranks.end() || found->second == leftOut ? kNoToken : found->second;

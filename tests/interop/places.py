@@ -1,0 +1,8 @@
+"""Where the checks find the programs, and keep what they make."""
+
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("SLUICE_BIN", ROOT / "build" / "bin"))
+WORK = ROOT / "build" / "interop"
