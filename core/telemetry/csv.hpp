@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,9 +12,13 @@ class CsvWriter {
 public:
   /// Text that a spreadsheet would take for a formula gets an apostrophe in front.
   CsvWriter& text(std::string_view cell);
-  CsvWriter& number(std::int64_t cell);
-  CsvWriter& usd(std::int64_t nanos);
+
+  /// An unknown number is an empty cell.
+  CsvWriter& number(std::optional<std::int64_t> cell);
+  CsvWriter& usd(std::optional<std::int64_t> nanos);
+
   void endRow();
+  void row(std::initializer_list<std::string_view> cells);
 
   std::string take() { return std::move(out_); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -25,7 +26,6 @@ public:
   std::optional<Duration> quantile(double share) const;
 
   std::int64_t count() const { return total_; }
-  void clear();
   Histogram& operator+=(const Histogram& other);
   Histogram& operator-=(const Histogram& other);
 

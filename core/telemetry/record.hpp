@@ -80,6 +80,9 @@ BOOST_DESCRIBE_STRUCT(DecisionRecord, (),
                        outputIsEstimate, counted, wait, expectedWait, retryAfter, charge, headline,
                        particulars, checks))
 
+/// Whether the upstream failed the request, other than by saying that it is overloaded.
+bool isUpstreamError(const Settlement& settlement);
+
 /// A decision as it is kept, until someone asks for it.
 struct Evidence {
   Decision decision;

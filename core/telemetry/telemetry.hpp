@@ -47,9 +47,11 @@ public:
   Deferred<std::vector<DecisionRecord>> decisions(const DecisionFilter& filter, std::size_t count,
                                                   Time now) const;
 
-  Deferred<ArrivalWindow> arrivals(Time now) const;
+  /// The last `span`, as far as the record reaches. Left out, it is 15 minutes, or as long as it
+  /// takes to hold a few thousand requests.
+  Deferred<ArrivalWindow> arrivals(Time now, std::optional<Duration> span = {}) const;
 
-  /// Up to the last tick.
+  /// Of the tenants that have had traffic, by name.
   std::vector<TenantTotals> totals() const;
 
   /// What was used since the last call, by the hour of its settling. Rows are to be added up.

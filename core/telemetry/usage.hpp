@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <boost/describe/class.hpp>
 
@@ -27,5 +28,8 @@ BOOST_DESCRIBE_STRUCT(UsageRow, (),
                        cachedTokens, nanoUsd))
 
 inline constexpr std::string_view kOtherModels = "(other)";
+
+/// With a header row. No cell can be taken for a formula.
+std::string toCsv(const std::vector<UsageRow>& rows);
 
 }  // namespace sluice::telemetry

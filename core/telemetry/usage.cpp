@@ -1,0 +1,21 @@
+#include "telemetry/usage.hpp"
+
+#include "base/text.hpp"
+#include "telemetry/csv.hpp"
+
+namespace sluice::telemetry {
+
+std::string toCsv(const std::vector<UsageRow>& rows) {
+  CsvWriter csv;
+  csv.row({"start", "tenant", "model", "requests", "refused", "input_tokens", "output_tokens",
+           "cached_tokens", "usd"});
+  for (const auto& row : rows) {
+    csv.text(formatInstant(row.start)).text(row.tenant).text(row.model);
+    csv.number(row.requests).number(row.refused);
+    csv.number(row.inputTokens).number(row.outputTokens).number(row.cachedTokens);
+    csv.usd(row.nanoUsd).endRow();
+  }
+  return csv.take();
+}
+
+}  // namespace sluice::telemetry
