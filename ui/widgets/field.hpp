@@ -1,0 +1,102 @@
+#pragma once
+
+// Inputs. None of them answers the scroll wheel, which only ever scrolls.
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QSlider>
+
+namespace sluice::ui {
+
+/// A line of text that live data may refresh without disturbing what is being typed.
+class Field : public QLineEdit {
+  Q_OBJECT
+
+public:
+  enum class State { Normal, Changed, Invalid };
+
+  explicit Field(const QString& name, const QString& placeholder = {});
+
+  /// Shows `value`, unless the user is typing or has left something invalid to be put right.
+  /// Escape goes back to it.
+  void setValue(const QString& value, bool changed = false);
+  /// Marks what was typed as wrong, with `cause` as the tooltip, until it is edited again.
+  void setInvalid(const QString& cause);
+  State state() const { return state_; }
+  /// As wide as its text, as for a value beside a slider.
+  Field* fitted();
+  /// For a field that stands on the window and not on a card.
+  Field* onWindow();
+
+  QSize sizeHint() const override;
+
+Q_SIGNALS:
+  /// The user changed the text, then pressed Enter or left the field.
+  void committed(const QString& text);
+
+protected:
+  void keyPressEvent(QKeyEvent* event) override;
+
+private:
+  void setState(State state);
+
+  QString value_;
+  State state_ = State::Normal;
+  bool fitted_ = false;
+};
+
+/// The shell's `/` shortcut focuses the first one on the page. Escape empties it.
+class SearchField : public Field {
+  Q_OBJECT
+
+public:
+  explicit SearchField(const QString& placeholder);
+
+protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
+class ComboBox : public QComboBox {
+  Q_OBJECT
+
+public:
+  explicit ComboBox(const QString& name, const QStringList& options = {});
+
+protected:
+  void wheelEvent(QWheelEvent* event) override;
+};
+
+/// A position from 0 to 1; its owner says what that stands for.
+class Slider : public QSlider {
+  Q_OBJECT
+
+public:
+  explicit Slider(const QString& name);
+
+  double fraction() const;
+  /// Emits nothing, and is ignored during a drag.
+  void setFraction(double fraction);
+  /// A tick on the track, such as the observed peak. Negative for none.
+  void setMark(double fraction);
+  QPoint pointAt(double fraction) const;
+
+  QSize sizeHint() const override { return {120, 20}; }
+  QSize minimumSizeHint() const override { return {40, 20}; }
+
+Q_SIGNALS:
+  /// By the user, with the pointer or the keys.
+  void moved(double fraction);
+
+protected:
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+
+private:
+  double mark_ = -1;
+  int grabOffset_ = 0;
+};
+
+}  // namespace sluice::ui
