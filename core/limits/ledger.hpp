@@ -57,7 +57,8 @@ struct Balance {
   bool operator==(const Balance&) const = default;
 };
 
-/// Keeps the balances, in memory or in a shared store. Operations take effect in the order given.
+/// Keeps the balances for one Engine, in memory or in a shared store. Operations take effect in the
+/// order given.
 class Ledger {
 public:
   virtual ~Ledger() = default;

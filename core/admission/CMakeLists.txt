@@ -1,0 +1,1 @@
+sluice_library(admission PUBLIC sluice_limits)

@@ -1,0 +1,1 @@
+sluice_library(limits PUBLIC sluice_policy)
