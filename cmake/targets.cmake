@@ -24,6 +24,9 @@ function(sluice_library name)
   add_library(sluice_${name} STATIC ${sources})
   target_include_directories(sluice_${name} PUBLIC ${PROJECT_SOURCE_DIR}/core)
   target_link_libraries(sluice_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} sluice_warnings)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/core/${name})
+    set_property(GLOBAL APPEND PROPERTY SLUICE_CORE_LIBRARIES sluice_${name})
+  endif()
 endfunction()
 
 # The program NAME_tests, from every source in the calling folder, linked to the other arguments.
