@@ -1,0 +1,1 @@
+sluice_tests(admission sluice_admission)

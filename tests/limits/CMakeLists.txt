@@ -1,0 +1,1 @@
+sluice_tests(limits sluice_limits)
