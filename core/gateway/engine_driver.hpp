@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
+#include <vector>
 
 #include "admission/engine.hpp"
 #include "base/alarm.hpp"
@@ -29,9 +31,13 @@ public:
   /// The same from any thread: at once on the home loop, and from elsewhere in the order sent.
   template <class Work>
   void send(Work work) {
-    if (home_.isCurrent()) return call(work);
-    home_.post([this, sent = std::move(work)]() mutable { call(sent); });
+    if (!home_.isCurrent()) return enqueue(std::move(work));
+    flush();  // so that a refund made on another loop is seen by the client's next request
+    call(work);
   }
+
+  /// Does the work that other threads have sent. Only where `call` may be used.
+  void flush();
 
   /// The Engine's policy as of the last `call` or `send`, from any thread.
   PolicyPtr policy() const;
@@ -47,6 +53,9 @@ private:
     EngineDriver& driver;
     ~FollowUp() { driver.followUp(); }
   };
+  using Job = std::function<void(Engine&, Time)>;
+
+  void enqueue(Job job);
   void followUp();
   void advance();
 
@@ -55,8 +64,12 @@ private:
   Engine& engine_;
   Ledger& ledger_;
   Alarm alarm_;
-  mutable std::mutex policyMutex_;
+  std::vector<Job> running_;  ///< taken from `inbox_`; not empty during a flush
+
+  mutable std::mutex mutex_;  ///< for `inbox_` and `policy_`
+  std::vector<Job> inbox_;
   PolicyPtr policy_;
+  std::atomic<bool> hasMail_ = false;
   std::atomic<std::uint64_t> epoch_ = 1;
 };
 

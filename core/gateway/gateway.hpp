@@ -6,7 +6,6 @@
 
 #include "gateway/engine_driver.hpp"
 #include "policy/settings.hpp"
-#include "telemetry/snapshot.hpp"
 
 namespace sluice::sim {
 class MockModel;
@@ -35,14 +34,11 @@ public:
   /// the port is taken, a certificate cannot be read, an upstream's key is not in the environment.
   Gateway(EngineDriver& driver, GatewayOptions options);
 
-  /// Cuts off and settles the requests that are still open. The home loop must not run afterwards.
+  /// Cuts off and settles the requests that are still open.
   ~Gateway();
 
   /// With the real port, if port 0 was asked for.
   const Address& address() const;
-
-  /// In the order of the settings, on real time. `heldUntil` is the Engine's to tell.
-  std::vector<telemetry::UpstreamHealth> upstreamHealth() const;
 
   /// Refuses queued and new requests so that they are retried, and lets running ones finish for up
   /// to `drainTimeout`. Calls `done` on the home loop when every one has been settled.

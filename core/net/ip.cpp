@@ -6,7 +6,7 @@
 
 namespace sluice::net {
 
-std::optional<IpBytes> parseIp(std::string_view text) {
+std::optional<IpBytes> parseForwardedIp(std::string_view text) {
   namespace ip = boost::asio::ip;
   if (text.starts_with('[')) {
     text = text.substr(1, text.find(']') - 1);

@@ -74,7 +74,7 @@ TlsSession::TlsSession(const TlsContext& context, int descriptor, const std::str
   }
   SSL_set_connect_state(ssl_.get());
   if (SSL_set1_host(ssl_.get(), serverName.c_str()) != 1) throw std::bad_alloc();
-  if (parseIp(serverName)) return;  // SNI takes names only
+  if (parseForwardedIp(serverName)) return;  // SNI takes names only
   SSL_ctrl(ssl_.get(), SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name,
            const_cast<char*>(serverName.c_str()));
 }
