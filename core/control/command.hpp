@@ -74,6 +74,8 @@ struct Result {
 };
 
 /// The form in the admin API.
+std::string encode(const Result& result);
+Result decodeResult(std::string_view text);  ///< throws an Error
 Tree toJson(const Result& result);
 Result resultFromJson(const boost::json::value& json);  ///< throws an Error
 

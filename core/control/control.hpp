@@ -10,6 +10,8 @@
 
 namespace sluice::control {
 
+struct Proposal;
+
 /// The policy at one revision. It is immutable, so any thread may hold it.
 struct Current {
   std::int64_t revision = 0;
@@ -54,11 +56,10 @@ public:
 
 private:
   struct Step;
-  using Planner = std::function<Step()>;
 
-  Step plan(const Command& command);
-  Step planFile(const Tree& file, std::string_view name) const;
-  Result run(const Planner& planner, Time now);
+  Proposal propose(const Command& command);
+  Step prepare(const std::function<Proposal()>& propose) const;
+  Result commit(const std::function<Proposal()>& propose, std::string_view actor, Time now);
   void adopt(State state, CurrentPtr current);
 
   Store& store_;

@@ -25,6 +25,8 @@ struct Revision {
 };
 
 /// The form in the admin API and in stores.
+std::string encode(const Revision& revision);
+Revision decodeRevision(std::string_view text);  ///< throws an Error
 Tree toJson(const Revision& revision);
 Revision revisionFromJson(const boost::json::value& json);  ///< throws an Error
 

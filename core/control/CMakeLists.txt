@@ -1,0 +1,1 @@
+sluice_library(control PUBLIC sluice_policy PRIVATE sluice_telemetry)

@@ -1,0 +1,1 @@
+sluice_library(storage PUBLIC sluice_control sluice_telemetry PRIVATE SQLite::SQLite3)
