@@ -9,13 +9,13 @@ namespace {
 
 /// A key on the way to a metered field may be the client's own, of any length and in any bytes.
 bool isPlainKey(std::string_view key) {
-  return key.size() <= 40 &&
+  return !key.empty() && key.size() <= 40 &&
          std::ranges::all_of(key, [](char c) { return c == '_' || (c >= 'a' && c <= 'z'); });
 }
 
 std::string spelled(const FieldPath& path) {
   const std::string parent = path.parent != nullptr ? spelled(*path.parent) : "";
-  if (path.key.empty()) return fmt::format("{}[{}]", parent, path.index);
+  if (path.index) return fmt::format("{}[{}]", parent, *path.index);
   return fmt::format("{}{}{}", parent, parent.empty() ? "" : ".",
                      isPlainKey(path.key) ? path.key : "*");
 }

@@ -8,8 +8,8 @@ namespace sluice::llm {
 /// Where a value is in a body. The links live on the stack, and only a fault spells them out.
 struct FieldPath {
   const FieldPath* parent = nullptr;
-  std::string_view key;  ///< empty for an array's element
-  std::size_t index = 0;
+  std::string_view key;
+  std::optional<std::size_t> index;  ///< in place of a key, for an array's element
 
   FieldPath member(std::string_view name) const { return {this, name}; }
   FieldPath element(std::size_t position) const { return {this, {}, position}; }

@@ -22,6 +22,7 @@ constexpr std::int64_t kVideoTokens = 4000;
 enum class PartRole : std::uint8_t {
   Text,
   Content,  ///< text, a part, or parts
+  Output,   ///< the same, or anything else that a tool or a model gave
   Data,     ///< a tool's arguments, whose keys mean nothing here
   Media,
   Source,   ///< Anthropic's wrapper around media or a document's text
@@ -45,6 +46,11 @@ constexpr auto kPartKeys = std::to_array<PartKey>({
     {"name", PartRole::Text},
     {"arguments", PartRole::Data},
     {"input", PartRole::Data},
+    {"tools", PartRole::Data},
+    {"output", PartRole::Output},
+    {"thinking", PartRole::Output},
+    {"reasoning", PartRole::Output},
+    {"reasoning_content", PartRole::Output},
     {"cache_control", PartRole::Ignored},
     {"status", PartRole::Ignored},
     {"detail", PartRole::Ignored},
@@ -85,7 +91,8 @@ std::optional<std::int64_t> mediaTokensByType(JsonObject part) {
 
 bool isDataUrl(std::string_view text) {
   return text.starts_with("data:") &&
-         text.substr(0, 128).find(";base64,") != std::string_view::npos;
+         text.substr(0, 128).find(";base64,") != std::string_view::npos &&
+         text.find(' ') == std::string_view::npos;
 }
 
 /// Search, code execution and the like, whose prompts and results the server adds by itself.
@@ -106,7 +113,7 @@ void InputCounter::addMessages(Json messages, const FieldPath& path) {
     const auto object = as<JsonObject>(message);
     if (!object) return checker_.refuse(here, "must be an object");
     otherTokens_ += kTokensPerMessage;
-    addPart(*object, here);
+    addPart(*object, here, Shape::Known);
   }
 }
 
@@ -123,7 +130,7 @@ void InputCounter::addSystemPrompt(Json prompt, const FieldPath& path) {
   if (!prompt.is_string() && !prompt.is_array())
     checker_.refuse(path, "must be a string or an array");
   otherTokens_ += kTokensPerMessage + kTokensPerRole;
-  addContent(prompt, path);
+  addContent(prompt, path, Shape::Known);
 }
 
 std::int64_t InputCounter::addPrompts(Json prompts, const FieldPath& path) {
@@ -181,16 +188,17 @@ void InputCounter::addMedia(std::int64_t tokens) {
   isRough_ = true;
 }
 
-void InputCounter::addContent(Json content, const FieldPath& path) {
+void InputCounter::addContent(Json content, const FieldPath& path, Shape shape) {
   if (const auto text = as<std::string_view>(content)) return addText(*text);
-  if (const auto part = as<JsonObject>(content)) return addPart(*part, path);
+  if (const auto part = as<JsonObject>(content)) return addPart(*part, path, shape);
+  if (shape == Shape::Unknown && !content.is_array()) return;
   const auto parts = checker_.read<JsonArray>(content, path, "a string or an array of parts");
   if (!parts) return;
   std::size_t index = 0;
-  for (const Json part : *parts) addContent(part, path.element(index++));
+  for (const Json part : *parts) addContent(part, path.element(index++), shape);
 }
 
-void InputCounter::addPart(JsonObject part, const FieldPath& path) {
+void InputCounter::addPart(JsonObject part, const FieldPath& path, Shape shape) {
   std::bitset<kPartKeys.size()> seen;
   for (const auto& [name, value] : part) {
     const FieldPath here = path.member(name);
@@ -205,9 +213,10 @@ void InputCounter::addPart(JsonObject part, const FieldPath& path) {
     if (value.is_null()) continue;
     switch (key->role) {
       case PartRole::Text:
-        addText(checker_.read<std::string_view>(value, here, "a string").value_or(""));
-        break;
-      case PartRole::Content: addContent(value, here); break;
+        if (shape == Shape::Known && !value.is_string()) checker_.refuse(here, "must be a string");
+        [[fallthrough]];
+      case PartRole::Content: addContent(value, here, shape); break;
+      case PartRole::Output: addContent(value, here, Shape::Unknown); break;
       case PartRole::Data: addData(value); break;
       case PartRole::Media: {
         const auto several = as<JsonArray>(value);
@@ -244,7 +253,7 @@ void InputCounter::addUnknown(Json value, const FieldPath& path) {
   if (const auto text = as<std::string_view>(value)) {
     return isDataUrl(*text) ? addMedia(kImageTokens) : addText(*text);
   }
-  if (const auto part = as<JsonObject>(value)) return addPart(*part, path);
+  if (const auto part = as<JsonObject>(value)) return addPart(*part, path, Shape::Unknown);
   if (const auto list = as<JsonArray>(value)) {
     std::size_t index = 0;
     for (const Json element : *list) addUnknown(element, path.element(index++));

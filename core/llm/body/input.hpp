@@ -29,10 +29,13 @@ public:
   bool isRough() const { return isRough_; }
 
 private:
+  /// Below a key that is not known, one that is may mean something else, and have any type.
+  enum class Shape : std::uint8_t { Known, Unknown };
+
   void addText(std::string_view text);
   void addMedia(std::int64_t tokens);
-  void addContent(Json content, const FieldPath& path);
-  void addPart(JsonObject part, const FieldPath& path);
+  void addContent(Json content, const FieldPath& path, Shape shape);
+  void addPart(JsonObject part, const FieldPath& path, Shape shape);
   void addSource(Json source, JsonObject part, const FieldPath& path);
   void addUnknown(Json value, const FieldPath& path);
   void addTokenIds(JsonArray ids, const FieldPath& path);

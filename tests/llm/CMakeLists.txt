@@ -1,0 +1,1 @@
+sluice_tests(llm sluice_llm Boost::json PkgConfig::xxhash)
