@@ -81,7 +81,9 @@ private:
     next_.tenants.at(tenant).keys.erase(name);
     Tree& keys = tableOf(tenant).at("keys").as_object();
     keys.erase(name);
-    if (keys.empty()) tableOf(tenant).stable_erase("keys");
+    if (keys.empty() && valueAt(state_.policy, {"tenants", tenant, "keys"}) == nullptr) {
+      tableOf(tenant).stable_erase("keys");
+    }
   }
 
   void notify(const std::string& tenant, const std::string& name, std::string_view what) {

@@ -1,7 +1,6 @@
 #include "policy/address.hpp"
 
 #include <charconv>
-#include <optional>
 
 #include <arpa/inet.h>
 #include <boost/url/parse.hpp>
@@ -14,15 +13,8 @@ namespace sluice {
 namespace {
 
 constexpr unsigned kMappedPrefix = 96;
-
-std::optional<IpBytes> parseIp(std::string_view text) {
-  const bool v6 = text.find(':') != std::string_view::npos;
-  const std::string mapped = fmt::format("{}{}", v6 ? "" : "::ffff:", text);
-  IpBytes bytes{};
-  if (!v6 && text.find('.') == std::string_view::npos) return std::nullopt;
-  if (inet_pton(AF_INET6, mapped.c_str(), bytes.data()) != 1) return std::nullopt;
-  return bytes;
-}
+constexpr Subnet kLoopbackV4{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 127}, kMappedPrefix + 8};
+constexpr IpBytes kLoopbackV6{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 
 std::optional<std::uint16_t> parseUint16(std::string_view text) {
   std::uint16_t number = 0;
@@ -33,10 +25,20 @@ std::optional<std::uint16_t> parseUint16(std::string_view text) {
 
 }  // namespace
 
+std::optional<IpBytes> parseIp(std::string_view text) {
+  std::array<char, INET6_ADDRSTRLEN> terminated{};
+  if (text.size() >= terminated.size()) return std::nullopt;
+  text.copy(terminated.data(), text.size());
+  IpBytes bytes = kLoopbackV4.base;
+  const bool v6 = text.find(':') != std::string_view::npos;
+  const int parsed = v6 ? inet_pton(AF_INET6, terminated.data(), bytes.data())
+                        : inet_pton(AF_INET, terminated.data(), &bytes[kMappedPrefix / 8]);
+  return parsed == 1 ? std::optional(bytes) : std::nullopt;
+}
+
 bool Address::isLoopback() const {
   const auto ip = parseIp(host);
-  if (!ip) return host == "localhost";
-  return parseSubnet("127.0.0.0/8").contains(*ip) || ip == parseIp("::1");
+  return ip ? kLoopbackV4.contains(*ip) || *ip == kLoopbackV6 : host == "localhost";
 }
 
 Address parseAddress(std::string_view text) {

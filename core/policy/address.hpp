@@ -1,9 +1,11 @@
 #pragma once
 
-// Addresses as they are written in the file and on the command line. Each parser throws an Error.
+// Addresses as they are written in the file and on the command line. A parser that gives no
+// optional throws an Error.
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +25,8 @@ std::string formatAddress(const Address& address);
 
 /// An IPv6 address in network order; IPv4 is mapped to ::ffff:a.b.c.d.
 using IpBytes = std::array<std::uint8_t, 16>;
+
+std::optional<IpBytes> parseIp(std::string_view text);
 
 struct Subnet {
   IpBytes base{};

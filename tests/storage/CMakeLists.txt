@@ -1,0 +1,1 @@
+sluice_tests(storage sluice_storage)
