@@ -2,6 +2,8 @@
 
 // The numbers that captions, scorecards and charts take from a run.
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +30,7 @@ enum class Measure : std::uint8_t {
   Offered,
   Admitted,
   Answered,
+  Unanswered,
   Refused,
   RefusedBy,
   Spent,
@@ -40,12 +43,13 @@ enum class Measure : std::uint8_t {
   Refunded,
   RetryAfter,
 };
-constexpr std::array<std::string_view, 25> namesOf(Measure) {
+constexpr std::array<std::string_view, 26> namesOf(Measure) {
   return {"offered_rate",    "admitted_rate", "answered_rate", "refused_rate", "token_rate",
           "growth",          "served",        "refused_share", "slot_share",   "wait_p95",
           "first_token_p95", "answer_p95",    "offered",       "admitted",     "answered",
-          "refused",         "refused_by",    "spent",         "in_flight",    "queued",
-          "kv_load",         "left",          "reserved",      "refunded",     "retry_after"};
+          "unanswered",      "refused",       "refused_by",    "spent",        "in_flight",
+          "queued",          "kv_load",       "left",          "reserved",     "refunded",
+          "retry_after"};
 }
 
 /// How a measure's value reads. Times are in seconds and money in dollars.

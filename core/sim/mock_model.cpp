@@ -8,6 +8,7 @@ namespace {
 
 /// Evicted requests have to be computed again: at twice the cache, a step takes five times as long.
 constexpr double kThrashing = 4;
+constexpr double kMostOverfilled = 2;
 
 /// Keeps an alarm's instant in range when the server has all but stopped.
 constexpr double kLongestSleepSeconds = 3600;
@@ -28,28 +29,30 @@ std::int64_t MockModel::drawOutput(std::optional<std::int64_t> cap) {
 
 MockModel::Handle MockModel::start(const MockJob& job, MockListener& listener) {
   catchUp();
-  if (running_ == 0) {
+  if (running() == 0) {
     steps_ = 0;
-    events_ = {};
+    while (!events_.empty()) events_.pop();
   }
-  Running started{.id = nextId_++, .listener = &listener, .end = drawEnd()};
-  if (started.end == MockEnd::Completed || started.end == MockEnd::Cut) {
-    started.kvTokens = job.input + job.output;
-    started.stride = job.stride;
-    started.output = started.end == MockEnd::Cut ? (job.output + 1) / 2 : job.output;
-    started.firstStep = std::llround(std::ceil(steps_)) + 1 + job.input / settings_.prefillChunk;
-  }
-
   if (freeSlots_.empty()) {
     freeSlots_.push_back(static_cast<std::uint32_t>(jobs_.size()));
     jobs_.emplace_back();
   }
-  const Handle handle{freeSlots_.back(), started.id};
+  const Handle handle{freeSlots_.back(), nextId_++};
   freeSlots_.pop_back();
-  jobs_[handle.slot] = started;
-  ++running_;
-  kvTokens_ += started.kvTokens;
-  events_.push({started.firstStep, handle});
+  Running& started =
+      jobs_[handle.slot] = {.id = handle.id, .listener = &listener, .end = drawEnd()};
+
+  if (started.end == MockEnd::Error || started.end == MockEnd::Overloaded) {
+    events_.push({0, handle});
+  } else {
+    started.input = job.input;
+    started.stride = job.stride;
+    started.output = started.end == MockEnd::Cut ? (job.output + 1) / 2 : job.output;
+    kvWanted_ += started.kvTokens();
+    peakKvLoad_ = std::max(peakKvLoad_, kvLoad());
+    waiting_.push_back(handle);
+    fillBatch();
+  }
   setAlarm();
   return handle;
 }
@@ -68,11 +71,12 @@ std::int64_t MockModel::cancel(Handle handle) {
 void MockModel::configure(const MockSettings& settings) {
   catchUp();
   settings_ = settings;
+  fillBatch();
   setAlarm();
 }
 
-double MockModel::kvLoad() const {
-  return static_cast<double>(kvTokens_) / static_cast<double>(settings_.kvTokens);
+double MockModel::loadOf(std::int64_t kvTokens) const {
+  return static_cast<double>(kvTokens) / static_cast<double>(settings_.kvTokens);
 }
 
 MockEnd MockModel::drawEnd() {
@@ -82,8 +86,8 @@ MockEnd MockModel::drawEnd() {
 }
 
 double MockModel::stepSeconds() const {
-  const double batching = 1 + static_cast<double>(running_) / static_cast<double>(settings_.batch);
-  const double thrashing = 1 + kThrashing * std::max(0.0, kvLoad() - 1);
+  const double batching = 1 + static_cast<double>(batch_) / static_cast<double>(settings_.batch);
+  const double thrashing = 1 + kThrashing * std::max(0.0, loadOf(kvUsed_) - 1);
   return toSeconds(settings_.tokenTime) * batching * thrashing;
 }
 
@@ -93,21 +97,39 @@ MockModel::Running* MockModel::find(Handle handle) {
 }
 
 std::int64_t MockModel::tokensOf(const Running& job) const {
+  if (job.firstStep == 0) return 0;
   if (isInstant()) return job.output;
   return std::clamp<std::int64_t>(static_cast<std::int64_t>(steps_) - job.firstStep + 1, 0,
                                   job.output);
 }
 
 void MockModel::release(Handle handle) {
-  --running_;
-  kvTokens_ -= jobs_[handle.slot].kvTokens;
-  jobs_[handle.slot].id = 0;
+  Running& job = jobs_[handle.slot];
+  kvWanted_ -= job.kvTokens();
+  if (job.firstStep > 0) {
+    --batch_;
+    kvUsed_ -= job.kvTokens();
+  }
+  job.id = 0;
   freeSlots_.push_back(handle.slot);
+  fillBatch();
+}
+
+void MockModel::fillBatch() {
+  for (; !waiting_.empty(); waiting_.pop_front()) {
+    Running* job = find(waiting_.front());
+    if (!job) continue;
+    if (loadOf(kvUsed_) >= kMostOverfilled) return;
+    ++batch_;
+    kvUsed_ += job->kvTokens();
+    job->firstStep = std::llround(std::ceil(steps_)) + 1 + job->input / settings_.prefillChunk;
+    events_.push({job->firstStep, waiting_.front()});
+  }
 }
 
 /// A collapsed server never reaches the events of the clients that gave up on it.
 void MockModel::sweep() {
-  if (std::ssize(events_) < 2 * running_ + 64) return;
+  if (std::ssize(events_) < 2 * running() + 64) return;
   decltype(events_) live;
   for (; !events_.empty(); events_.pop()) {
     if (find(events_.top().job)) live.push(events_.top());
@@ -123,7 +145,7 @@ void MockModel::catchUp() {
 }
 
 void MockModel::setAlarm() {
-  if (running_ == 0 || reporting_) return;
+  if (events_.empty() || reporting_) return;
   const double steps = std::max(0.0, static_cast<double>(events_.top().step) - steps_);
   const std::chrono::duration<double> wait(std::min(steps * stepSeconds(), kLongestSleepSeconds));
   alarm_.ringBy(stepsAt_ + std::chrono::ceil<Duration>(wait));

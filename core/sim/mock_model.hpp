@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <queue>
 #include <vector>
@@ -53,8 +54,8 @@ protected:
 
 /// A GPU server with continuous batching. It works in steps, and in each one every running request
 /// reads a chunk of its prompt or gains a token. A step takes longer as the batch grows, and far
-/// longer once the KV cache is overfilled. Since all requests share the one count of steps, an
-/// event costs O(log n) however often the pace changes.
+/// longer once the KV cache is overfilled; past twice the cache, new requests wait their turn.
+/// Since all share the one count of steps, an event costs O(log n) however often the pace changes.
 class MockModel {
 public:
   /// Names a started job. Once that job is over, the model ignores its handle.
@@ -77,9 +78,11 @@ public:
   void configure(const MockSettings& settings);
   const MockSettings& settings() const { return settings_; }
 
-  std::int64_t running() const { return running_; }
-  /// Over 1 when the cache is overfilled.
-  double kvLoad() const;
+  /// Jobs that are not over, in the batch or waiting for it.
+  std::int64_t running() const { return std::ssize(jobs_) - std::ssize(freeSlots_); }
+  /// What they need of the KV cache: over 1 when it is overfilled.
+  double kvLoad() const { return loadOf(kvWanted_); }
+  double peakKvLoad() const { return peakKvLoad_; }
   Duration timePerToken() const { return fromSeconds(stepSeconds()); }
 
 private:
@@ -87,10 +90,12 @@ private:
     std::uint64_t id = 0;  ///< 0 in a free slot
     MockListener* listener = nullptr;
     MockEnd end = MockEnd::Completed;
-    std::int64_t kvTokens = 0;
+    std::int64_t input = 0;
     std::int64_t stride = 0;
     std::int64_t output = 0;
-    std::int64_t firstStep = 0;  ///< the step that gives its first token
+    std::int64_t firstStep = 0;  ///< the step that gives its first token; 0 until it runs
+
+    std::int64_t kvTokens() const { return input + output; }
   };
   struct Event {
     std::int64_t step = 0;
@@ -102,10 +107,12 @@ private:
 
   bool isInstant() const { return settings_.tokenTime == Duration::zero(); }
   MockEnd drawEnd();
+  double loadOf(std::int64_t kvTokens) const;
   double stepSeconds() const;
   Running* find(Handle handle);
   std::int64_t tokensOf(const Running& job) const;
   void release(Handle handle);
+  void fillBatch();
   void sweep();
   void catchUp();
   void setAlarm();
@@ -118,11 +125,14 @@ private:
   Alarm alarm_;
   double steps_ = 0;  ///< done by `stepsAt_`
   Time stepsAt_;
-  std::int64_t running_ = 0;
-  std::int64_t kvTokens_ = 0;
+  std::int64_t batch_ = 0;
+  std::int64_t kvUsed_ = 0;  ///< by the batch
+  std::int64_t kvWanted_ = 0;
+  double peakKvLoad_ = 0;
   std::uint64_t nextId_ = 1;
   std::vector<Running> jobs_;
   std::vector<std::uint32_t> freeSlots_;
+  std::deque<Handle> waiting_;
   /// The next event of each job, and those of cancelled jobs until they are swept.
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   std::vector<Handle> due_;

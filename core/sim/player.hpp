@@ -11,7 +11,8 @@ namespace sluice::sim {
 /// To start again, make a new Engine and a new Player.
 class Player {
 public:
-  /// The scenario starts `scenario->warmUp` from now. The Player observes `engine`, which must not
+  /// The scenario starts `scenario->warmUp` from now, or if it has an end, at the next whole minute
+  /// after that. The Player observes `engine`, which must not
   /// be called once the Player is gone.
   Player(ScenarioPtr scenario, PlayClock& clock, Engine& engine, std::uint64_t seed = kDefaultSeed);
   ~Player();

@@ -17,7 +17,7 @@ namespace sluice::sim {
 struct Effect {
   std::int64_t requests = 0;  ///< that were decided
   std::int64_t refused = 0;
-  std::int64_t shadowRefused = 0;   ///< admitted, but a shadow limit would have refused
+  std::int64_t shadowRefused = 0;   ///< admitted against a shadow limit; only a replay knows
   std::optional<Duration> waitP95;  ///< of the admitted
   std::int64_t tokens = 0;          ///< served, to retries too
 

@@ -8,7 +8,17 @@
 
 namespace sluice::sim {
 
-Random::Random(std::uint64_t seed, std::string_view stream) : bits_(seed ^ stableHash(stream)) {}
+Random::Random(std::uint64_t seed, std::string_view stream) : state_(seed) {
+  state_ = next() ^ stableHash(stream);
+}
+
+/// SplitMix64. Its state is one word, which matters with a stream for each of 10,000 tenants.
+std::uint64_t Random::next() {
+  std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
 
 std::int64_t Random::below(std::int64_t bound) {
   return static_cast<std::int64_t>(uniform() * static_cast<double>(bound));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <random>
 #include <string_view>
 
 namespace sluice::sim {
@@ -25,14 +24,16 @@ public:
   /// Each `stream` of a seed is independent, so that one part's draws never shift another's.
   Random(std::uint64_t seed, std::string_view stream);
 
-  double uniform() { return static_cast<double>(bits_() >> 11) * 0x1p-53; }  ///< in [0, 1)
+  double uniform() { return static_cast<double>(next() >> 11) * 0x1p-53; }  ///< in [0, 1)
   bool chance(double probability) { return probability > 0 && uniform() < probability; }
   std::int64_t below(std::int64_t bound);
   double exponential();  ///< with mean 1
   std::int64_t draw(const Lengths& lengths);
 
 private:
-  std::mt19937_64 bits_;
+  std::uint64_t next();
+
+  std::uint64_t state_;
 };
 
 }  // namespace sluice::sim

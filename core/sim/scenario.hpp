@@ -68,6 +68,9 @@ struct Scenario {
 
 using ScenarioPtr = std::shared_ptr<const Scenario>;
 
+/// `own`, then the same with no limits, and with only those on the rate of requests.
+std::vector<Setup> stockVariants(const Setup& own);
+
 /// Any config is a scenario, perhaps with no traffic. Throws Invalid with every problem.
 Scenario readScenario(const Document& document);
 

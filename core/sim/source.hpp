@@ -60,14 +60,16 @@ struct Source {
   Lengths input{.min = 10, .max = 8000, .median = 600, .sigma = 0.6};
   Lengths output{.min = 60, .max = 800, .median = 160, .sigma = 0.55};
   Habits habits;
-  double hangUps = 0;  ///< the share that leave within ten seconds, whatever happens
+  std::int64_t spentNanos = 0;  ///< of its tenant's budgets, before the run
+  double hangUps = 0;           ///< the share that leave within ten seconds, whatever happens
 
   double rate = 0;          ///< requests a second, at random instants
   std::vector<Ramp> ramps;  ///< in order
   std::vector<Spike> spikes;
   Wave wave;
-  std::int64_t workers = 0;  ///< each sends its next request when its last is over
-  Duration workersStart = Duration::min();
+  /// Each sends its next request when its last is over. A source with workers has nothing else.
+  std::int64_t workers = 0;
+  Duration workersStart = -24h;
   std::vector<Scripted> script;  ///< in order
 
   double rateAt(Duration time) const;
