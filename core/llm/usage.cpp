@@ -18,7 +18,7 @@ std::optional<Usage> usageInObject(Endpoint endpoint, std::string_view text) {
 /// Parses only from `usage` on. That is valid JSON after a brace only if the key is the reply's own
 /// and not some inner object's.
 std::optional<Usage> usageAtEnd(Endpoint endpoint, std::string_view body) {
-  constexpr std::size_t kEndBytes = 1024;
+  constexpr std::size_t kEndBytes = std::size_t{16} << 10;
   const std::string_view end = body.substr(body.size() - std::min(body.size(), kEndBytes));
   const std::size_t key = end.rfind(R"("usage")");
   if (key == std::string_view::npos || key == 0 || end[key - 1] == '\\') return std::nullopt;

@@ -2,6 +2,7 @@
 
 import gettext
 import random
+import re
 import subprocess
 import sys
 import sysconfig
@@ -11,7 +12,8 @@ from pathlib import Path
 
 from places import WORK
 
-CHARACTERS = 3_000_000
+CHARACTERS = 3_000_000  # at most, of each text
+RUNS = 500_000
 
 
 def unpacked(package: str) -> Path:
@@ -20,8 +22,10 @@ def unpacked(package: str) -> Path:
     if not root.exists():
         root.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=root.parent) as folder:
+            Path(folder).chmod(0o777)  # apt run by root downloads as another user
             subprocess.run(["apt-get", "-qq", "download", package], cwd=folder, check=True)
-            subprocess.run(["dpkg-deb", "-x", *Path(folder).glob("*.deb"), "files"], cwd=folder, check=True)
+            (archive,) = Path(folder).glob("*.deb")
+            subprocess.run(["dpkg-deb", "-x", archive, "files"], cwd=folder, check=True)
             Path(folder, "files").rename(root)
     return root
 
@@ -41,15 +45,22 @@ def translations(package: str) -> str:
     return "\n".join(messages)
 
 
+def pages(package: str) -> str:
+    """Each different paragraph of the package's HTML that is not in English, once."""
+    markup = "".join(path.read_text() for path in sorted(unpacked(package).rglob("*.html")))
+    paragraphs = (re.sub("<[^>]*>", "", text) for text in re.findall("<p[ >].*?</p>", markup, re.S))
+    return "\n".join(dict.fromkeys(text for text in paragraphs if not text.isascii()))
+
+
 def code() -> str:
     modules = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     return "".join(module.read_text() for module in modules)
 
 
-def shuffled(*alphabets: str, characters: int = CHARACTERS // 3) -> str:
+def shuffled(*alphabets: str) -> str:
     """Short runs, each from one of the alphabets."""
     dice = random.Random(1)
-    runs = (dice.choices(dice.choice(alphabets), k=dice.randint(1, 3)) for _ in range(characters // 2))
+    runs = (dice.choices(dice.choice(alphabets), k=dice.randint(1, 3)) for _ in range(RUNS))
     return "".join(map("".join, runs))
 
 
@@ -64,7 +75,8 @@ def emoji() -> str:
 
 
 def random_unicode() -> str:
-    return shuffled(span(0, 0x7F), span(0x80, 0x2FFF), span(0x3000, 0x1FFFF), span(0, sys.maxunicode), " ")
+    ends = (0x7F, 0x2FFF, 0x1FFFF, sys.maxunicode)
+    return shuffled(*(span(0, last) for last in ends), " ")
 
 
 def every_character() -> str:
@@ -91,7 +103,7 @@ def long_pieces() -> str:
 SOURCES: dict[str, Callable[[], str]] = {
     "english": lambda: quotations("fortunes"),
     "code": code,
-    "hindi": lambda: translations("libreoffice-l10n-hi"),
+    "hindi": lambda: translations("libreoffice-l10n-hi") + pages("libreoffice-help-hi"),
     "tamil": lambda: translations("libreoffice-l10n-ta"),
     "chinese": lambda: quotations("fortunes-zh"),
     "arabic": lambda: translations("libreoffice-l10n-ar"),

@@ -4,5 +4,5 @@ import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAMS = Path(os.environ.get("SLUICE_BIN", ROOT / "build" / "bin"))
+PROGRAMS = Path(os.environ["SLUICE_BIN"])
 WORK = ROOT / "build" / "interop"

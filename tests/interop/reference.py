@@ -19,7 +19,8 @@ def shipped_ranks(url: str, expected_hash: str) -> dict[bytes, int]:
     text = gzip.decompress((ROOT / "resources" / "tokenizers" / f"{name}.gz").read_bytes())
     if hashlib.sha256(text).hexdigest() != expected_hash:
         raise ValueError(f"the shipped {name} is not the one that tiktoken expects")
-    return {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, text.splitlines())}
+    lines = (line.split() for line in text.splitlines())
+    return {base64.b64decode(token): int(rank) for token, rank in lines}
 
 
 @functools.cache

@@ -43,3 +43,5 @@ if __name__ == "__main__":
     for vocabulary in VOCABULARIES:
         for name in TARGETS:
             compare(vocabulary, name)
+    print(flush=True)
+    subprocess.run([PROGRAMS / "tokenizer_bench", corpus.sample("english")], check=True)

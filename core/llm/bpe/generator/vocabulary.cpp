@@ -95,7 +95,7 @@ std::vector<Entry> arrange(const std::vector<Entry>& entries, PerfectHash& index
   index.slotCount = entries.size() + entries.size() / 6;
   std::vector<std::vector<Entry>> buckets(index.seeds.size());
   for (const Entry& entry : entries) buckets[PerfectHash::bucketOf(entry.hash())].push_back(entry);
-  std::ranges::stable_sort(buckets, std::greater(), &std::vector<Entry>::size);
+  std::ranges::sort(buckets, std::greater(), &std::vector<Entry>::size);
   std::vector<bool> taken(index.slotCount);
   std::vector<Entry> slots(index.slotCount);
   for (const std::vector<Entry>& bucket : buckets) {
