@@ -25,6 +25,10 @@ public:
   /// As of the start: its addresses have the ports that were really bound.
   const telemetry::GatewayInfo& info() const;
 
+  /// For the person who started it: where the admin token is to be found. A scenario stores
+  /// nothing, so the token that it made up is told here.
+  const std::string& tokenAdvice() const;
+
   /// Gives `watcher` a snapshot at once, then up to ten a second (one with a thousand tenants), and
   /// one straight after each policy change. It replaces any earlier watcher; null stops them.
   void watch(std::function<void(telemetry::SnapshotPtr)> watcher);

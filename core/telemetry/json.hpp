@@ -190,9 +190,14 @@ void read(const boost::json::value& json, T& value, std::string_view key) {
 
 /// One line of valid UTF-8, whatever the strings hold.
 template <class T>
+void appendJson(std::string& out, const T& value, JsonStyle style = JsonStyle::Complete) {
+  json_detail::write(out, value, style);
+}
+
+template <class T>
 std::string toJson(const T& value, JsonStyle style = JsonStyle::Complete) {
   std::string out;
-  json_detail::write(out, value, style);
+  appendJson(out, value, style);
   return out;
 }
 

@@ -19,14 +19,6 @@ constexpr std::size_t kMaxHints = 50;
 constexpr int kPoliciesHeld = 8;
 constexpr Duration kSampleEvery = 5s;  ///< of one tenant's refusals
 
-struct TenantBooks {
-  std::string name;
-  std::uint32_t id = 0;
-  Time nextSample{};
-  UsageBook usage;
-  Meter meter;
-};
-
 Scarce scarceOf(Unit unit) {
   if (unit == Unit::Concurrency) return Scarce::Slots;
   return unit == Unit::Requests ? Scarce::Requests : Scarce::Tokens;
@@ -44,6 +36,14 @@ bool definesLimit(const std::vector<Limit>& limits, const LimitMeter& meter) {
 }
 
 }  // namespace
+
+struct TenantBooks {
+  std::string name;
+  std::uint32_t id = 0;
+  Time nextSample{};
+  UsageBook usage;
+  Meter meter;
+};
 
 struct Telemetry::State {
   explicit State(Time at)

@@ -6,6 +6,8 @@
 #include "control/command.hpp"
 #include "control/revision.hpp"
 #include "gateway/admin/message.hpp"
+#include "sim/preview.hpp"
+#include "storage/usage_query.hpp"
 #include "telemetry/detail.hpp"
 #include "telemetry/record.hpp"
 #include "telemetry/series.hpp"
@@ -30,18 +32,8 @@ struct PolicyAt {
   Tree tree;
 };
 
-enum class Grain : std::uint8_t { Hour, Day, Month };
-constexpr std::array<std::string_view, 3> namesOf(Grain) {
-  return {"hour", "day", "month"};
-}
-
-struct UsageQuery {
-  Grain by = Grain::Day;
-  std::optional<Time> from;  ///< left out: all that is kept
-  std::optional<Time> to;
-  std::string tenant;  ///< empty: all
-  bool perModel = false;
-};
+using storage::Grain;
+using storage::UsageQuery;
 
 namespace calls {
 
@@ -65,6 +57,13 @@ Call<std::vector<control::Revision>> revisions(std::size_t limit = 100, std::int
 
 /// By time, then tenant, then model.
 Call<std::vector<telemetry::UsageRow>> usage(const UsageQuery& query);
+
+/// Replays recent arrivals under the current policy and under what `draft` would make of it, which
+/// is a Patch or a Replace. A newer preview from the same address cancels this one, with a 409.
+Call<sim::Preview> preview(const control::Command& draft);
+
+/// For a limit of the current policy with the merge patch `draft` applied. Cancelled likewise.
+Call<sim::Suggestion> suggest(const sim::SuggestQuery& query, const Tree& draft = {});
 
 /// The same call, for the body as CSV: `decisions` and `usage` have one.
 Call<std::string> asCsv(Request request);

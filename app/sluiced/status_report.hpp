@@ -1,0 +1,16 @@
+#pragma once
+
+// The API's answers, laid out for a terminal.
+
+#include "telemetry/snapshot.hpp"
+#include "telemetry/usage.hpp"
+
+namespace sluice::app {
+
+/// With a space for each control character, so that text cannot steer the terminal.
+std::string printable(std::string text);
+
+std::string statusReport(const telemetry::Snapshot& snapshot);
+std::string usageReport(const std::vector<telemetry::UsageRow>& rows, bool perModel);
+
+}  // namespace sluice::app

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <future>
+#include <thread>
+
+#include "net/loop.hpp"
+
+namespace sluice::admin {
+
+/// A loop with a thread of its own. Things are set up on the loop before `start`, and taken down
+/// after `stop`.
+class Worker {
+public:
+  ~Worker() { stop(); }
+
+  net::Loop& loop() { return loop_; }
+
+  void start() {
+    thread_ = std::jthread([this] { loop_.run(); });
+  }
+
+  /// Lets it finish what has been posted so far.
+  void stop() {
+    if (!thread_.joinable()) return;
+    loop_.post([this] { loop_.stop(); });
+    thread_.join();
+  }
+
+  /// Runs `work` on the loop's thread, or here if there is none, and waits for what it returns or
+  /// throws. A thread that carries traffic never calls this.
+  template <class Work>
+  auto await(Work work) {
+    if (!thread_.joinable()) return work();
+    const auto task = std::make_shared<std::packaged_task<decltype(work())()>>(std::move(work));
+    auto result = task->get_future();
+    loop_.post([task] { (*task)(); });
+    return result.get();
+  }
+
+private:
+  net::Loop loop_;
+  std::jthread thread_;
+};
+
+}  // namespace sluice::admin
