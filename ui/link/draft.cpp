@@ -13,7 +13,9 @@ constexpr std::chrono::milliseconds kDemoPace = 250ms;
 
 Draft::Draft(Session& session) : session_(session), policy_(session.policy()) {
   pace_.setSingleShot(true);
-  connect(&pace_, &QTimer::timeout, this, [this] { apply(); });
+  connect(&pace_, &QTimer::timeout, this, [this] {
+    if (actsAtOnce()) apply();
+  });
   connect(&session, &Session::policyChanged, this, &Draft::follow);
   follow();
 }
@@ -121,6 +123,12 @@ void Draft::onAnswer(const Tree& sent, const control::Result& result) {
   if (actsAtOnce() && !result.ok()) discard();
   if (actsAtOnce() && !pace_.isActive()) apply();
   Q_EMIT answered(result);
+}
+
+void Draft::setActsAtOnce(bool atOnce) {
+  atOnce_ = atOnce;
+  if (actsAtOnce()) apply();
+  Q_EMIT changed();
 }
 
 void Draft::discard() {

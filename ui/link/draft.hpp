@@ -37,7 +37,9 @@ public:
   bool touches(const Path& path) const;
   const std::optional<Overtaken>& overtaken() const { return overtaken_; }
 
-  bool actsAtOnce() const { return session_.hasPlayer(); }
+  bool actsAtOnce() const { return atOnce_ && session_.hasPlayer(); }
+  /// Turned off, a demo gathers edits too, so that they can be previewed.
+  void setActsAtOnce(bool atOnce);
   bool isApplying() const { return applying_; }
   /// One revision, unless the policy has moved meanwhile. The edits stay until it is stored.
   void apply(const QString& note = {});
@@ -64,6 +66,7 @@ private:
   PolicyPtr policy_;
   std::optional<Overtaken> overtaken_;
   bool applying_ = false;
+  bool atOnce_ = true;
 
   // A gesture is a run of quick edits to the same places, such as a drag.
   std::vector<Tree> patchesBeforeGestures_;

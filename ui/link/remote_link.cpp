@@ -42,15 +42,15 @@ QUrl parseAdminUrl(const QString& text) {
       (url.scheme() != "http" && url.scheme() != "https")) {
     throw Error("\"" + typed.toStdString() + "\" is not an address such as http://127.0.0.1:8081.");
   }
+  if (url.scheme() == "http" && url.host() != "localhost" &&
+      !QHostAddress(url.host()).isLoopback()) {
+    throw Error(
+        "Over http the token would cross the network in clear. Use https://, or an SSH tunnel.");
+  }
   url = url.adjusted(QUrl::StripTrailingSlash | QUrl::RemoveQuery | QUrl::RemoveFragment);
   if (url.path().endsWith("/v1")) url.setPath(url.path().chopped(3));
   if (url.path() == "/") url.setPath({});
   return url;
-}
-
-bool sendsTokenInClear(const QUrl& url) {
-  return url.scheme() == "http" && url.host() != "localhost" &&
-         !QHostAddress(url.host()).isLoopback();
 }
 
 RemoteLink::RemoteLink(QUrl url, const QString& token)

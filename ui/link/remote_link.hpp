@@ -9,11 +9,9 @@
 
 namespace sluice::ui {
 
-/// An admin API's address as people type it, with or without `http://` and `/v1`. Throws an Error.
+/// An admin API's address as people type it, with or without `http://` and `/v1`. Throws an Error,
+/// also for one to which the token would cross a network unencrypted.
 QUrl parseAdminUrl(const QString& text);
-
-/// Whether a token sent there would cross a network unencrypted.
-bool sendsTokenInClear(const QUrl& url);
 
 /// A gateway's admin API over HTTP. It follows the event stream, and reconnects by itself.
 class RemoteLink final : public Link {

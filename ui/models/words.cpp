@@ -67,6 +67,10 @@ QString unitText(Unit unit) {
   return qs(nameOf(unit)).replace('_', ' ');
 }
 
+QString subjectText(Per per) {
+  return per == Per::Ip ? "address" : qs(nameOf(per));
+}
+
 QString stateText(TenantState state) {
   return state == TenantState::Ok ? "OK" : capitalised(nameOf(state)).replace('_', ' ');
 }
@@ -99,7 +103,7 @@ Cell levelCell(const std::optional<telemetry::Level>& level) {
           .arg(qs(level->limit), amountText(level->unit, level->available),
                amountText(level->unit, level->size), amountText(level->unit, level->reserved));
   if (level->per > Per::Tenant) {
-    const QString subject = level->per == Per::Ip ? "address" : qs(nameOf(level->per));
+    const QString subject = subjectText(level->per);
     tip +=
         QString("\nThe emptiest %1; %2 out").arg(subject, countText(level->subjectsOut, subject));
   }

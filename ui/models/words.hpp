@@ -27,6 +27,8 @@ QString quotaText(Unit unit, std::int64_t amount, Duration period);
 QString originText(Origin::Kind kind, std::string_view name);
 /// "requests", "input tokens", "tokens in flight".
 QString unitText(Unit unit);
+/// "tenant", "user", "address".
+QString subjectText(Per per);
 
 QString stateText(telemetry::TenantState state);
 Tone toneOf(telemetry::TenantState state);

@@ -1,6 +1,7 @@
 #include "ui/pages/console.hpp"
 
 #include "telemetry/filter.hpp"
+#include "ui/models/series.hpp"
 
 namespace sluice::ui {
 
@@ -24,14 +25,22 @@ void Console::setRange(telemetry::Range range) {
 
 Feed* Console::followSeries(QWidget* owner, std::function<void(const telemetry::Series&)> take,
                             std::function<QString()> tenant) {
-  const auto question = [this, tenant = std::move(tenant)] {
-    return admin::calls::series(range_, tenant ? tenant().toStdString() : "");
+  struct Seen {
+    std::pair<telemetry::Range, QString> subject;
+    telemetry::Series series;
   };
-  auto* feed = new Feed(session_, owner, 1s, question,
-                        [this, take = std::move(take)](const telemetry::Series& series) {
-                          moveAxis(series);
-                          take(series);
-                        });
+  const auto seen = std::make_shared<Seen>();
+  const auto question = [this, seen, tenant = std::move(tenant)] {
+    const std::pair subject(range_, tenant ? tenant() : QString());
+    if (subject != seen->subject || session_.snapshot()->gateway.simulated) *seen = {subject};
+    return admin::calls::series(range_, subject.second.toStdString());
+  };
+  const auto answer = [this, seen, take = std::move(take)](telemetry::Series series) {
+    seen->series = continued(seen->series, std::move(series), lengthOf(range_));
+    moveAxis(seen->series);
+    take(seen->series);
+  };
+  auto* feed = new Feed(session_, owner, 1s, question, answer);
   connect(this, &Console::rangeChanged, feed, &Feed::refresh);
   return feed;
 }

@@ -39,6 +39,7 @@ const char* outlineOf(Icon icon) {
     case Icon::Server: return "M2 2.5h12V7H2zM2 9h12v4.5H2zM4.5 4.75h.1M4.5 11.25h.1";
     case Icon::Plug: return "M6 1.5v3M10 1.5v3M4 4.5h8V7a4 4 0 0 1-8 0zM8 11v3.5";
     case Icon::Chevron: return "M4 6l4 4 4-4";
+    case Icon::Back: return "M10 3.5L5.5 8l4.5 4.5";
   }
   return "";
 }

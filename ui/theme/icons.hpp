@@ -36,6 +36,7 @@ enum class Icon {
   Server,
   Plug,
   Chevron,
+  Back,
 };
 
 /// Icons are line drawings on a grid of 16, and are sharp at any size.

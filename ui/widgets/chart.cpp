@@ -198,8 +198,11 @@ private:
   /// Newest first, so that where labels would collide the newest is the one that is named.
   void paintMarkers(QPainter& painter) const {
     double freeUpTo = width();
+    double previous = 2.0 * width();
     for (auto mark = axis().markers().rbegin(); mark != axis().markers().rend(); ++mark) {
       if (mark->at < axis().from() || mark->at > axis().to()) continue;
+      // The revisions of one drag are one line.
+      if (std::exchange(previous, xOf(mark->at)) - xOf(mark->at) < 3) continue;
       uprightLine(painter, mark->at, colors().edge);
       const int across = textWidth(mark->label, Type::Tiny);
       const double x = xOf(mark->at);

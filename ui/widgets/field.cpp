@@ -71,6 +71,15 @@ QSize Field::sizeHint() const {
   return {across, scaled(28)};
 }
 
+bool Field::event(QEvent* event) {
+  // With no typing to take back, Undo is the window's.
+  if (event->type() == QEvent::ShortcutOverride && !isModified() &&
+      static_cast<QKeyEvent*>(event)->matches(QKeySequence::Undo)) {
+    return false;
+  }
+  return QLineEdit::event(event);
+}
+
 void Field::keyPressEvent(QKeyEvent* event) {
   if (event->key() != Qt::Key_Escape) return QLineEdit::keyPressEvent(event);
   setState(State::Normal);

@@ -1,6 +1,7 @@
 #include "ui/widgets/table.hpp"
 
 #include <QAbstractItemDelegate>
+#include <QApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
@@ -96,8 +97,24 @@ private:
   const Table& table_;
 };
 
+/// Someone who types a filter wants its rows, wherever the pointer was left.
+class Table::TypingWatch : public QObject {
+public:
+  explicit TypingWatch(Table* table) : QObject(table), table_(*table) {}
+
+  bool eventFilter(QObject* watched, QEvent* event) override {
+    if (event->type() == QEvent::KeyPress && watched->inherits("QLineEdit")) table_.point({});
+    return false;
+  }
+
+private:
+  Table& table_;
+};
+
 Table::Table(const QString& name, std::vector<Column> columns, int rowHeight)
-    : model_(new TableModel(std::move(columns), this)), rowHeight_(rowHeight) {
+    : model_(new TableModel(std::move(columns), this)),
+      typingWatch_(new TypingWatch(this)),
+      rowHeight_(rowHeight) {
   setAccessibleName(name);
   setHorizontalHeader(new Header(this));
   setItemDelegate(new Delegate(this));
@@ -214,6 +231,7 @@ QRect Table::textRect(const QModelIndex& index) const {
 }
 
 void Table::point(const std::optional<QPoint>& at) {
+  at ? qApp->installEventFilter(typingWatch_) : qApp->removeEventFilter(typingWatch_);
   keepingSelection([&] { model_->setHeld(at.has_value()); });
   const QModelIndex index = at ? indexAt(*at) : QModelIndex();
   const bool onLink = index.isValid() && model_->cell(index.row(), index.column()).isLink &&

@@ -51,6 +51,7 @@ protected:
 private:
   class Header;
   class Delegate;
+  class TypingWatch;
 
   /// Runs a change of the model, and finds the selected row again afterwards.
   void keepingSelection(const std::function<void()>& change);
@@ -61,6 +62,7 @@ private:
   QRect contentOf(QRect cell, int column) const;
 
   TableModel* model_;
+  QObject* typingWatch_;
   QString selected_;
   QString emptyText_;
   int rowHeight_;

@@ -1,0 +1,50 @@
+#include "ui/models/series.hpp"
+
+#include <algorithm>
+
+#include <boost/describe/members.hpp>
+#include <boost/mp11/algorithm.hpp>
+
+namespace sluice::ui {
+namespace {
+
+telemetry::Point unknownPoint() {
+  using Members = boost::describe::describe_members<telemetry::Point, boost::describe::mod_public>;
+  telemetry::Point point;
+  boost::mp11::mp_for_each<Members>(
+      [&](auto member) { point.*member.pointer = telemetry::kUnknown; });
+  return point;
+}
+
+/// Puts `count` values before `values`: those of `earlier` from `offset` on, else `unknown`.
+template <class T>
+void prependEarlier(std::vector<T>& values, const std::vector<T>& earlier, std::int64_t offset,
+                    std::int64_t count, const T& unknown) {
+  values.insert(values.begin(), static_cast<std::size_t>(count), unknown);
+  const std::int64_t known = std::min(count, std::ssize(earlier) - offset);
+  if (known > 0) std::copy_n(earlier.begin() + offset, known, values.begin());
+}
+
+}  // namespace
+
+telemetry::Series continued(const telemetry::Series& earlier, telemetry::Series fresh,
+                            Duration length) {
+  if (earlier.points.empty() || earlier.step != fresh.step) return fresh;
+  const std::int64_t back = (fresh.start - earlier.start) / fresh.step;
+  const std::int64_t count = std::min(back, length / fresh.step - std::ssize(fresh.points));
+  if (count <= 0) return fresh;
+
+  fresh.start -= fresh.step * count;
+  prependEarlier(fresh.points, earlier.points, back - count, count, unknownPoint());
+  for (telemetry::LimitSeries& limit : fresh.limits) {
+    const auto found =
+        std::ranges::find(earlier.limits, limit.limit, &telemetry::LimitSeries::limit);
+    const telemetry::LimitSeries old =
+        found == earlier.limits.end() ? telemetry::LimitSeries() : *found;
+    prependEarlier(limit.available, old.available, back - count, count, telemetry::kUnknown);
+    prependEarlier(limit.demand, old.demand, back - count, count, telemetry::kUnknown);
+  }
+  return fresh;
+}
+
+}  // namespace sluice::ui

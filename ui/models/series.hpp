@@ -1,0 +1,12 @@
+#pragma once
+
+#include "telemetry/series.hpp"
+
+namespace sluice::ui {
+
+/// `fresh`, preceded by as much of `earlier` as it lacks of `length`, with a gap between the two.
+/// A gateway that was restarted has forgotten its charts, but the window need not.
+telemetry::Series continued(const telemetry::Series& earlier, telemetry::Series fresh,
+                            Duration length);
+
+}  // namespace sluice::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "ui/shell/actions.hpp"
+#include "ui/shell/notices.hpp"
+
+namespace sluice::ui {
+
+class Banner;
+class Button;
+
+/// The notices, above the page. It is hidden while there are none.
+class Banners : public QWidget {
+  Q_OBJECT
+
+public:
+  Banners(Console& console, const Actions& actions, QWidget* parent);
+
+private:
+  struct Line {
+    Banner* banner;
+    Button* button;
+    Notice::Remedy remedy = Notice::Remedy::None;
+  };
+
+  void refresh();
+  void addLine();
+  void act(Notice::Remedy remedy);
+
+  Console& console_;
+  const Actions& actions_;
+  std::vector<Line> lines_;
+  QTimer countdown_;
+};
+
+/// Console::notify's passing message, floating over the foot of `parent`.
+class Toast : public QWidget {
+  Q_OBJECT
+
+public:
+  Toast(Console& console, QWidget* parent);
+
+protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+private:
+  void place();
+
+  Banner* banner_;
+  Button* undo_;
+  QTimer expiry_;
+};
+
+}  // namespace sluice::ui
