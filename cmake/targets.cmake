@@ -5,7 +5,9 @@ target_compile_options(sluice_warnings INTERFACE
   # Designated initialisers leave fields at their defaults on purpose.
   -Wno-missing-field-initializers
   # g++ 12 reports these inside std::string and std::optional once it has inlined them.
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # In a unity build g++ takes every source for a header.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # Adds each of the named folders that has a CMakeLists.txt.
 function(sluice_add_folders)
