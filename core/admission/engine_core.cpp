@@ -292,6 +292,7 @@ void Engine::Core::settle(Ticket ticket, const Outcome& outcome) {
 
   --flight.tenant->inFlight;
   flight.tenant->habits.learn(decision, settlement);
+  rulebook.adapt(decision, settlement, [this](const Book& book) { room.onRaised(book); });
   for (Observer* observer : observers) observer->onSettlement(decision, settlement);
 
   if (isOverloadStatus(outcome.status) && outcome.retryAfter.value_or(0s) > 0s &&

@@ -178,6 +178,7 @@ void recordAnswer(Flight& flight) {
     Check& check = flight.decision.checks[i];
     // What a shadow limit would have done was settled on arrival.
     if (check.result == CheckResult::WouldRefuse) continue;
+    check.quota = line.book->quotaOf(line.subject);
     check.need = line.need;
     check.had = line.had;
     check.left = line.taken ? line.had - line.need : line.had;

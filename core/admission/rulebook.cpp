@@ -1,6 +1,7 @@
 #include "admission/rulebook.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -80,6 +81,35 @@ void Rulebook::addRule(std::vector<Rule>& rules, Shelf& shelf, const std::string
   rules.push_back(ruleFor(limit, book));
 }
 
+void Rulebook::applyGlobal(Time now) {
+  globalRules_.clear();
+  for (const Limit& limit : policy_->limits) addRule(globalRules_, globalBooks_, "", limit, 1, now);
+
+  auto earlier = std::exchange(adaptive_, {});
+  for (const Rule& rule : globalRules_) {
+    // In shadow it holds nobody back, so it could learn nothing.
+    if (!rule.limit->adaptive || rule.role == Role::Shadow) continue;
+    const std::int64_t ceiling = rule.limit->quota.size;
+    adaptive_.insert(earlier.extract(rule.book));
+    AdaptiveLimit& adaptive = adaptive_.try_emplace(rule.book, ceiling, now).first->second;
+    adaptive.setCeiling(ceiling);
+    rule.book->quota.amount = rule.book->quota.size = adaptive.value();
+  }
+}
+
+void Rulebook::adapt(const Decision& decision, const Settlement& settlement,
+                     const std::function<void(const Book&)>& onRaised) {
+  for (auto& [book, adaptive] : adaptive_) {
+    for (const Check& check : decision.checks) {
+      if (!check.limit->adaptive || check.limit->name != book->name.limit) continue;
+      adaptive.onSettled(decision, check, settlement);
+      const bool raised = adaptive.value() > book->quota.size;
+      book->quota.amount = book->quota.size = adaptive.value();
+      if (raised) onRaised(*book);
+    }
+  }
+}
+
 void Rulebook::applyTenant(TenantState& state, Time now) {
   const Tenant& tenant = *state.tenant;
   double factor = 1;
@@ -119,8 +149,7 @@ void Rulebook::apply(PolicyPtr policy, Time now) {
   expiresAt_ = kNever;
   inPolicy_.assign(inPolicy_.size(), false);
 
-  globalRules_.clear();
-  for (const Limit& limit : policy_->limits) addRule(globalRules_, globalBooks_, "", limit, 1, now);
+  applyGlobal(now);
 
   for (const auto& [name, state] : tenants_) {
     state->tenant = nullptr;

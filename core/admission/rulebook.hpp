@@ -4,7 +4,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "admission/habits.hpp"
+#include "admission/adaptive_limit.hpp"
 #include "limits/ledger.hpp"
 
 namespace sluice {
@@ -56,6 +56,11 @@ public:
   /// When the first boost ends, or kNever. Apply the policy again then.
   Time expiresAt() const { return expiresAt_; }
 
+  /// Lets each adaptive limit that the request ran under learn from it, and calls `onRaised` with
+  /// the books whose quota that raised.
+  void adapt(const Decision& decision, const Settlement& settlement,
+             const std::function<void(const Book&)>& onRaised);
+
   /// Null unless the tenant is in the policy.
   TenantState* find(const std::string& tenant);
 
@@ -68,6 +73,7 @@ public:
   void forEachBook(const std::function<void(const Book&)>& visit) const;
 
 private:
+  void applyGlobal(Time now);
   void applyTenant(TenantState& state, Time now);
   Book& bookFor(Shelf& shelf, const std::string& tenant, const Limit& limit);
   void addRule(std::vector<Rule>& rules, Shelf& shelf, const std::string& tenant,
@@ -77,6 +83,7 @@ private:
   Time expiresAt_ = kNever;
   std::vector<Rule> globalRules_;
   Shelf globalBooks_;
+  std::map<Book*, AdaptiveLimit> adaptive_;
   boost::unordered_flat_map<std::string, std::unique_ptr<TenantState>> tenants_;
   std::uint32_t nextTenantId_ = 0;
   std::vector<bool> inPolicy_;  ///< by Book::index
