@@ -1,0 +1,1 @@
+sluice_tests(gateway sluice_gateway sluice_test_http)
