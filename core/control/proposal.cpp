@@ -77,9 +77,17 @@ Proposal propose(const RevokeKey& action, const State& state) {
   if (valueAt(tenant, {"keys", action.name}) == nullptr) {
     throw Declined(Status::NotFound, "there is no key " + formatPath(path));
   }
+  std::vector<std::string> notices;
+  if (const auto* filed = valueAt(state.file, path);
+      filed != nullptr && *filed == *valueAt(state.policy, path)) {
+    notices.push_back(formatPath(path) +
+                      " is in the config file too; delete it there, since only the stored state "
+                      "knows that it is revoked");
+  }
   if (tenant.at("keys").as_object().size() == 1) path.pop_back();
   return {.tree = mergePatch(state.policy, patchAt(path, nullptr)),
-          .note = fmt::format("Revoke key {} of {}", action.name, action.tenant)};
+          .note = fmt::format("Revoke key {} of {}", action.name, action.tenant),
+          .notices = std::move(notices)};
 }
 
 Proposal propose(const Undo& action, const State& state, Store& store) {

@@ -1,6 +1,5 @@
 #include <unordered_map>
 
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "policy/chars.hpp"
@@ -94,7 +93,7 @@ public:
 
   Policy read(Table& top) {
     Policy policy;
-    if (const auto* version = top.raw("version"); version != nullptr && *version != 1) {
+    if (top.count("version").value_or(1) != 1) {
       top.fail("version", "this release of Sluice reads version = 1");
     }
     top.table("queue", [&](Table& table) { policy.queue = readQueue(table); });

@@ -66,6 +66,8 @@ Database openDatabase(const std::filesystem::path& file) {
   refuseIfNewer(format, file);
   // Before the log is in use, so that the format goes straight into the header.
   if (format == 0) {
+    namespace fs = std::filesystem;
+    if (!file.empty()) fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
     database.write(
         [&] { database.runScript(fmt::format("{}PRAGMA user_version = {};", kTables, kFormat)); });
   }

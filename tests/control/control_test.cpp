@@ -231,7 +231,7 @@ TEST_CASE_METHOD(OneGateway, "nothing revives a revoked key") {
 }
 
 TEST_CASE_METHOD(OneGateway, "a revoked key in a file does not push out its successor") {
-  gateway.run(RevokeKey{"acme", "web"});
+  CHECK_THAT(gateway.run(RevokeKey{"acme", "web"}).notices.at(0), hasText("delete it there"));
   const std::string key = gateway.run(MakeKey{"acme", "web"}).key;
   gateway.run(Replace{toml(fileWith("20/min")), true});
   CHECK(gateway.acme().keys.at("web").sha256 == sha256Hex(key));

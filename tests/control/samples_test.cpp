@@ -3,6 +3,7 @@
 #include "admission/rig.hpp"
 #include "base/text.hpp"
 #include "policy/config.hpp"
+#include "sim/scenario.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -64,7 +65,7 @@ TEST_CASE("every config in the manual is valid") {
   int checked = 0;
   for (const auto& page : pages) {
     for (const std::string& config : configsInPage(readFile(page))) {
-      CHECK_NOTHROW(readConfig({config, page.string()}));
+      CHECK_NOTHROW(sim::readScenario({config, page.string()}));
       ++checked;
     }
   }

@@ -1,1 +1,2 @@
-sluice_tests(storage sluice_storage)
+sluice_tests(storage sluice_storage sluice_test_http)
+add_dependencies(storage_tests sluiced)

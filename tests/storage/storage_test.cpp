@@ -73,6 +73,7 @@ TEST_CASE("revisions, the token and balances are there after a restart") {
         books[0].balances);
   CHECK(storage.adminToken() == token);
   CHECK(fs::status(directory / kAdminTokenFile).permissions() == fs::perms(0600));
+  CHECK(fs::status(directory / "sluice.db-wal").permissions() == fs::perms(0600));
   CHECK(fs::status(directory).permissions() == fs::perms(0700));
 }
 
