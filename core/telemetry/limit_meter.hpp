@@ -40,16 +40,14 @@ public:
   }
 
   /// `check` is of a request's last decision.
-  void count(const Check& check, const Decision& decision, bool waited) {
+  void count(const Check& check, const Decision& decision) {
     demand_ += static_cast<double>(check.need);
     if (check.result == CheckResult::WouldRefuse) ++second_.shadow;
-    if (&check != decision.decisiveCheck()) return;
-    if (decision.verdict == Verdict::Refused) {
+    if (decision.verdict == Verdict::Refused && &check == decision.decisiveCheck())
       ++second_.enforced;
-    } else if (waited) {
-      ++second_.delayed;
-    }
   }
+
+  void countDelayed() { ++second_.delayed; }
 
   /// Without a `status` nothing is charted.
   void tick(Time from, Time to, const LimitStatus* status);

@@ -68,11 +68,11 @@ struct Telemetry::State {
     return books != nullptr ? books->meter : untouched;
   }
 
-  void countChecks(TenantBooks& books, const Decision& decision, bool waited) {
+  void countChecks(TenantBooks& books, const Decision& decision) {
     for (const Check& check : decision.checks) {
-      books.meter.limit(*check.limit, nextId).count(check, decision, waited);
+      books.meter.limit(*check.limit, nextId).count(check, decision);
       if (check.limit->per == Per::Global) {
-        all.limit(*check.limit, nextId).count(check, decision, waited);
+        all.limit(*check.limit, nextId).count(check, decision);
       }
     }
   }
@@ -198,7 +198,10 @@ void Telemetry::onDecision(const Decision& decision) {
     state.queued.insert(decision.id);
     state.all.countQueued();
     books.meter.countQueued();
-    if (const Check* check = decision.decisiveCheck()) state.scarce = scarceOf(check->limit->unit);
+    if (const Check* check = decision.decisiveCheck()) {
+      state.scarce = scarceOf(check->limit->unit);
+      books.meter.limit(*check->limit, state.nextId).countDelayed();
+    }
     state.decisions.record(decision, false, state.revision);
     return;
   }
@@ -206,7 +209,7 @@ void Telemetry::onDecision(const Decision& decision) {
   const bool waited = !state.queued.empty() && state.queued.erase(decision.id) > 0;
   state.all.countDecision(decision, waited);
   books.meter.countDecision(decision, waited);
-  state.countChecks(books, decision, waited);
+  state.countChecks(books, decision);
   const Evidence& evidence = state.decisions.record(decision, waited, state.revision);
   if (decision.verdict == Verdict::Admitted) return;
 

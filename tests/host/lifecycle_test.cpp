@@ -1,0 +1,237 @@
+#include <csignal>
+#include <future>
+#include <random>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include "host/fixtures.hpp"
+#include "host/host.hpp"
+#include "sim/player.hpp"
+
+namespace sluice::test {
+
+namespace {
+
+std::int64_t leftOf(const Daemon& daemon, std::string_view limit) {
+  for (const auto& view : daemon.ask(calls::tenant("acme")).limits) {
+    if (view.level.limit == limit) return view.level.available;
+  }
+  throw Error("no such limit");
+}
+
+/// An upstream that holds its replies until it is told to give them.
+class HeldUpstream {
+public:
+  ~HeldUpstream() { release(); }
+
+  void release() { released_ = true; }
+  bool hasRequest() const { return !server_.requests().empty(); }
+
+  std::string config(std::string_view drainTimeout) const {
+    return fmt::format(
+        "gateway.drain_timeout = '{}'\nupstreams.main.url = '{}'\nqueue.max_wait = '1m'\n"
+        "limits.gpu = {{ concurrency = 1 }}\n"
+        "[tenants.acme]\nanonymous = true\nlimits.daily = {{ tokens = '1000/day' }}",
+        drainTimeout, server_.url());
+  }
+
+private:
+  std::atomic<bool> released_ = false;
+  ScriptedServer server_{[this](Wire& wire, const Message&) {
+    if (!eventually([&] { return released_.load(); }, 2 * kPatience)) return;
+    wire.send(replyText(200, R"({"usage":{"prompt_tokens":30,"completion_tokens":3}})"));
+  }};
+};
+
+template <class T>
+T askHost(host::Host& host, const admin::Call<T>& call) {
+  const auto reply = std::make_shared<std::promise<admin::Response>>();
+  host.call(call.request,
+            [reply](admin::Response response) { reply->set_value(std::move(response)); });
+  return call.read(reply->get_future().get());
+}
+
+}  // namespace
+
+TEST_CASE("SIGTERM refuses the queue, lets running requests finish, saves and exits with 0") {
+  HeldUpstream upstream;
+  Daemon daemon(upstream.config("1m"));
+  auto running = std::async([&] { return daemon.complete(); });
+  REQUIRE(eventually([&] { return upstream.hasRequest(); }));
+  auto queued = std::async([&] { return daemon.complete(); });
+  REQUIRE(eventually([&] { return daemon.ask(calls::status()).activity.queued == 1; }));
+
+  daemon.process().signal(SIGTERM);
+  const Message refusal = queued.get();
+  CHECK(refusal.status() == 503);
+  CHECK(refusal.has("retry-after"));
+  CHECK(daemon.admin("GET", "/readyz").status() == 503);
+  CHECK(daemon.admin("GET", "/healthz").status() == 200);
+  CHECK(daemon.ask(calls::status()).gateway.draining);
+
+  upstream.release();
+  CHECK(running.get().status() == 200);
+  CHECK(daemon.process().wait() == 0);
+  daemon.restart();
+  CHECK(leftOf(daemon, "daily") == 1000 - 33);
+  CHECK(daemon.ask(calls::usage({.by = admin::Grain::Month})).at(0).inputTokens == 30);
+}
+
+TEST_CASE("a drain ends at its deadline, or at a second signal, and the request is still charged") {
+  const bool signalAgain = GENERATE(false, true);
+  HeldUpstream upstream;
+  Daemon daemon(upstream.config(signalAgain ? "1h" : "100ms"));
+  auto running = std::async([&] { return daemon.complete(); });
+  REQUIRE(eventually([&] { return upstream.hasRequest(); }));
+  daemon.process().signal(SIGTERM);
+  if (signalAgain) daemon.process().signal(SIGINT);
+  CHECK(daemon.process().wait() == 0);
+  CHECK(running.get().status() != 200);
+  daemon.restart();
+  CHECK(leftOf(daemon, "daily") == 1000 - 6);
+}
+
+TEST_CASE("SIGHUP applies what changed in the file, keeps live changes, and survives a bad file") {
+  Daemon daemon(kOpenGateway);
+  daemon.ask(calls::command(patchOf("tenants.acme.weight = 5")));
+  const auto reloadUntil = [&](const std::string& config, auto condition) {
+    daemon.writeConfig(config);
+    daemon.process().signal(SIGHUP);
+    return eventually([&] { return condition(daemon.ask(calls::status())); });
+  };
+
+  REQUIRE(reloadUntil(kOpenGateway + "wieght = 1",
+                      [](const auto& it) { return !it.gateway.reloadError.empty(); }));
+  CHECK_THAT(daemon.ask(calls::status()).gateway.reloadError, hasText("sluice.toml:12"));
+  CHECK(answeredOf(daemon, 1) == 1);
+
+  REQUIRE(reloadUntil(kOpenGateway + kThreeADay,
+                      [](const auto& it) { return it.gateway.reloadError.empty(); }));
+  CHECK(daemon.ask(calls::status()).revision == 3);
+  CHECK(daemon.ask(calls::status()).tenants.at(0).weight == 5);
+  CHECK(answeredOf(daemon, 5) == 2);
+}
+
+TEST_CASE("SIGHUP opens the decision log again") {
+  Daemon daemon("gateway.decision_log = 'decisions.jsonl'\n" + kOpenGateway);
+  const auto log = daemon.folder().path() / "decisions.jsonl";
+  std::filesystem::rename(log, daemon.folder().path() / "rotated");
+  daemon.process().signal(SIGHUP);
+  REQUIRE(eventually([&] { return std::filesystem::exists(log); }));
+  const auto id = daemon.complete().header("x-sluice-request-id");
+  CHECK(eventually([&] { return readFile(log).find(id) != std::string::npos; }));
+}
+
+TEST_CASE("a budget added later starts from the month's spend") {
+  const Daemon daemon(kOpenGateway);
+  answeredOf(daemon, 10);
+  daemon.ask(calls::command(patchOf("tenants.acme.limits.budget = { usd = '0.075/month' }")));
+  CHECK(leftOf(daemon, "budget") == 15'000'000);
+  CHECK(answeredOf(daemon, 5) == 2);
+}
+
+TEST_CASE("after kill -9 at random moments every acknowledged revision is there") {
+  Daemon daemon(kOpenGateway);
+  std::mt19937 random(11);
+  std::atomic<int> acknowledged = 0;
+  for (int round = 0; round < 4; ++round) {
+    const int before = acknowledged;
+    std::jthread editor([&] {
+      try {
+        const auto next = [&] { return fmt::format("tenants.t{}.weight = 2", acknowledged + 1); };
+        while (daemon.admin("PATCH", "/v1/policy", next()).status() == 200) ++acknowledged;
+      } catch (const std::exception&) {
+        return;  // it was killed between two calls
+      }
+    });
+    CHECK(eventually([&] { return acknowledged > before; }));
+    std::this_thread::sleep_for(1us * (random() % 50'000));
+    daemon.process().signal(SIGKILL);
+    editor.join();
+    daemon.restart();
+    const auto snapshot = daemon.ask(calls::status());
+    for (int i = 1; i <= acknowledged; ++i) REQUIRE(snapshot.tenant(fmt::format("t{}", i)));
+  }
+}
+
+TEST_CASE("a budget is saved within moments, with no help from a clean stop") {
+  Daemon daemon(kOpenGateway + "limits.monthly = { requests = '100/month' }");
+  const auto written = [&] {
+    std::uintmax_t bytes = 0;
+    for (const auto& file : std::filesystem::directory_iterator(daemon.stateDir())) {
+      bytes += file.file_size();
+    }
+    return bytes;
+  };
+  // An edit waits for the save before it, so that the growth awaited below is this request's.
+  daemon.ask(calls::command(patchOf("tenants.acme.weight = 2")));
+  daemon.ask(calls::usage({}));
+  const auto before = written();
+  answeredOf(daemon, 1);
+  REQUIRE(eventually([&] { return written() > before; }));
+  daemon.ask(calls::revisions());
+  daemon.restart();
+  CHECK(leftOf(daemon, "monthly") == 99);
+}
+
+TEST_CASE("with the disk full traffic goes on, edits fail with the cause, and nothing is lost") {
+  Daemon daemon(kOpenGateway);
+  const auto limitFiles = [&](rlim_t bytes) {
+    const rlimit limit{bytes, RLIM_INFINITY};
+    REQUIRE(prlimit(daemon.process().id(), RLIMIT_FSIZE, &limit, nullptr) == 0);
+  };
+  const auto fault = [&] { return daemon.ask(calls::status()).gateway.storageError; };
+  limitFiles(1);
+  CHECK(answeredOf(daemon, 4) == 4);
+  const auto refused = daemon.ask(calls::command(patchOf("tenants.acme.suspended = true")));
+  CHECK(refused.status == control::Status::NotStored);
+  CHECK_THAT(refused.message, hasText(daemon.stateDir().string()));
+  CHECK(eventually([&] { return !fault().empty(); }));
+  CHECK(answeredOf(daemon, 1) == 1);
+
+  limitFiles(RLIM_INFINITY);
+  REQUIRE(eventually([&] { return fault().empty(); }));
+  daemon.ask(calls::usage({}));
+  daemon.restart();
+  CHECK(daemon.ask(calls::usage({.by = admin::Grain::Month})).at(0).requests == 5);
+}
+
+TEST_CASE("the headless demo answers five of ten requests, and stores nothing") {
+  const Daemon daemon("");
+  std::vector<Wire> wires;
+  for (int i = 0; i < 10; ++i) wires.emplace_back(daemon.port());
+  for (const Wire& wire : wires) {
+    wire.send(requestText("POST", "/v1/completions", R"({"prompt":"hello","max_tokens":10})"));
+  }
+  std::map<int, int> statuses;
+  for (Wire& wire : wires) ++statuses[wire.read().status()];
+  CHECK(statuses == std::map<int, int>{{200, 5}, {429, 5}});
+  CHECK(daemon.ask(calls::decisions("ip:127.0.0.1")).size() == 10);
+  const auto snapshot = daemon.ask(calls::status());
+  CHECK(snapshot.gateway.simulated);
+  CHECK(snapshot.total.offered > 100);
+  CHECK_FALSE(std::filesystem::exists(daemon.stateDir()));
+}
+
+TEST_CASE("a console's scenario plays on with its port taken, and can be paused") {
+  const ScriptedServer squatter;
+  std::atomic<bool> sawPause = false;
+  host::Host host({.scenario = "eleventh-request",
+                   .listen = fmt::format("127.0.0.1:{}", squatter.port()),
+                   .inConsole = true});
+  CHECK(host.info().address.empty());
+  CHECK(host.info().adminAddress.empty());
+  CHECK_THAT(host.info().listenError, hasText("in use"));
+
+  host.withPlayer([](sim::Player& player) { player.setSpeed(60); });
+  REQUIRE(eventually([&] { return askHost(host, calls::status()).total.refused > 0; }));
+  host.watch([&](const telemetry::SnapshotPtr& snapshot) { sawPause = snapshot->gateway.paused; });
+  host.withPlayer([](sim::Player& player) { player.setPaused(true); });
+  CHECK(eventually([&] { return sawPause.load(); }));
+  CHECK(askHost(host, calls::command(patchOf("queue.max_wait = '3s'"))).ok());
+  host.drain();
+  host.wait();
+}
+
+}  // namespace sluice::test

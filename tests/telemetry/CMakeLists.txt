@@ -1,0 +1,1 @@
+sluice_tests(telemetry sluice_telemetry)
