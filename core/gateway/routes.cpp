@@ -29,7 +29,8 @@ bool resemblesMetered(std::string_view path) {
 }  // namespace
 
 std::optional<Endpoint> meteredEndpointAt(std::string_view path) {
-  const auto* found = std::ranges::find(kMeteredEndpoints, path, pathOf);
+  const auto* found =
+      std::ranges::find(kMeteredEndpoints, path, [](Endpoint it) { return pathOf(it); });
   return found == kMeteredEndpoints.end() ? std::nullopt : std::optional(*found);
 }
 
