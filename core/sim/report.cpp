@@ -55,9 +55,9 @@ Summary summarise(const Tally& tally) {
                   .outputTokens = tally.outputTokens,
                   .nanoUsd = tally.nanoUsd,
                   .slotSeconds = tally.slotSeconds,
-                  .waitP50 = tally.waitQuantile(0.5),
-                  .waitP95 = tally.waitQuantile(0.95),
-                  .waitP99 = tally.waitQuantile(0.99),
+                  .waitP50 = tally.wait.quantile(0.5),
+                  .waitP95 = tally.wait.quantile(0.95),
+                  .waitP99 = tally.wait.quantile(0.99),
                   .waitMax = tally.longestWait,
                   .firstTokenP95 = tally.firstToken.quantile(0.95),
                   .refusedByLimit = {tally.byLimit.begin(), tally.byLimit.end()}};

@@ -103,7 +103,7 @@ std::optional<double> Stage::read(const Figure& figure) {
     case Measure::Served: return ratio(recent.answered, recent.answered + recent.unanswered);
     case Measure::RefusedShare: return ratio(recent.refused, recent.refused + recent.admitted);
     case Measure::SlotShare: return ratio(recent.slotSeconds, gather("").recent.slotSeconds);
-    case Measure::WaitP95: return inSeconds(recent.waitQuantile(0.95));
+    case Measure::WaitP95: return inSeconds(recent.wait.quantile(0.95));
     case Measure::FirstTokenP95: return inSeconds(recent.firstToken.quantile(0.95));
     case Measure::AnswerP95: return inSeconds(recent.answer.quantile(0.95));
     case Measure::Offered: return total.offered;

@@ -4,6 +4,17 @@
 
 namespace sluice::sim {
 
+std::optional<Duration> Timings::quantile(double share) const {
+  const auto quantile = histogram_.quantile(share);
+  return quantile ? std::optional(std::min(*quantile, longest_)) : std::nullopt;
+}
+
+Timings& Timings::operator+=(const Timings& other) {
+  histogram_ += other.histogram_;
+  longest_ = std::max(longest_, other.longest_);
+  return *this;
+}
+
 void Tally::note(const Decision& decision) {
   const Duration waited = decision.waited();
   longestWait = std::max(longestWait, waited);
@@ -16,11 +27,6 @@ void Tally::note(const Decision& decision) {
   if (waited == 0s) ++refusedAtOnce;
   ++byReason[indexOf(decision.reason)];
   if (const Check* check = decision.decisiveCheck()) ++byLimit[check->limit->name];
-}
-
-std::optional<Duration> Tally::waitQuantile(double share) const {
-  const auto quantile = wait.quantile(share);
-  return quantile ? std::optional(std::min(*quantile, longestWait)) : std::nullopt;
 }
 
 Tally& Tally::operator+=(const Tally& other) {

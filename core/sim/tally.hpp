@@ -1,11 +1,28 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "admission/decision.hpp"
 #include "telemetry/histogram.hpp"
 
 namespace sluice::sim {
+
+/// Times whose quantiles are good to a few percent, and never past the longest.
+class Timings {
+public:
+  void add(Duration time) {
+    histogram_.add(time);
+    longest_ = std::max(longest_, time);
+  }
+
+  std::optional<Duration> quantile(double share) const;
+  Timings& operator+=(const Timings& other);
+
+private:
+  telemetry::Histogram histogram_;
+  Duration longest_{};
+};
 
 /// What came of some traffic in a stretch of time, as its clients saw it. Tallies add up.
 struct Tally {
@@ -22,16 +39,15 @@ struct Tally {
   std::int64_t outputTokens = 0;
   std::int64_t nanoUsd = 0;
   double slotSeconds = 0;
-  Duration longestWait{};
+  Duration longestWait{};  ///< of the refused too
   std::array<std::int64_t, kCountOf<Reason>> byReason{};
   ByName<std::int64_t> byLimit;
-  telemetry::Histogram wait;  ///< of the admitted
+  Timings wait;  ///< of the admitted
   /// These two count from an attempt's sending. A client that gave up counts as far as it waited.
-  telemetry::Histogram firstToken;
-  telemetry::Histogram answer;
+  Timings firstToken;
+  Timings answer;
 
   void note(const Decision& decision);
-  std::optional<Duration> waitQuantile(double share) const;
   Tally& operator+=(const Tally& other);
 };
 

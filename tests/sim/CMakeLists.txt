@@ -1,1 +1,1 @@
-sluice_tests(sim sluice_sim)
+sluice_tests(sim sluice_sim fmt::fmt)

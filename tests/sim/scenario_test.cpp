@@ -34,7 +34,7 @@ TEST_CASE("every file in resources/scenarios is shipped, loads, and takes real r
 
 TEST_CASE("a broken scenario gets its line and the cause") {
   const auto [more, message] = GENERATE(table<std::string, std::string>({
-      {"userz = 5", "did you mean \"users\""},
+      {"patiense = \"5s\"", "did you mean \"patience\""},
       {"input = { median = 100 }", "p95"},
       {"input = { min = 9, max = 3 }", "input.max"},
       {"workers = 4", "a source with workers has no rate"},
