@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include <boost/json/stream_parser.hpp>
 #include <fmt/format.h>
@@ -75,22 +76,41 @@ std::string_view lineNumbered(std::string_view text, int number) {
   return text.substr(0, text.find('\n'));
 }
 
-/// The parser's words, with the likely cause where they would not lead a person to it.
+/// The likely cause of a syntax error, where the parser's words would not lead a person to it.
+std::string_view syntaxHint(std::string_view line, std::string_view message) {
+  const auto has = [line](std::string_view part) { return line.find(part) != line.npos; };
+  if (has("\u201c")) return R"(; this line has curly quotes, where TOML needs straight ones ("))";
+  if (has("\u00a0")) return "; this line has a no-break space, where TOML needs a plain one";
+  if (has("{") && !has("}")) return "; a table in braces stays on one line";
+  if (message.ends_with("'*'")) return R"(; a pattern goes in quotes, as in [models."gpt-4o*"])";
+  if (has("=") && !has("\"")) return R"(; text, rates and durations go in quotes, such as "8s")";
+  return "";
+}
+
 std::string syntaxMessage(const toml::parse_error& error, std::string_view text) {
+  constexpr std::string_view preamble = "Error while parsing";
   std::string message(error.description());
-  if (message.starts_with("Error while parsing ")) message.replace(0, 19, "cannot read this");
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
       text.find('\0') != std::string_view::npos || message.find("utf-8") != std::string::npos) {
     return "the file is not in UTF-8; save it in that encoding";
   }
-  const std::string_view line = lineNumbered(text, lineOf(error.source()));
-  if (line.find("\u201c") != std::string_view::npos) {
-    return message + R"(; this line has curly quotes, where TOML needs straight ones (")";
+  if (message.starts_with(preamble)) message.replace(0, preamble.size(), "cannot read this");
+  return message.append(syntaxHint(lineNumbered(text, lineOf(error.source())), message));
+}
+
+/// toml++ bounds nested brackets but not dotted keys, and recurses on both.
+void refuseEndlessKeys(std::string_view text, std::string_view name) {
+  constexpr int maxParts = 200;
+  int line = 1;
+  int parts = 0;
+  char previous = 0;
+  for (const char c : text) {
+    if (c == '\n') ++line;
+    if (c == '\n' || c == '=' || c == ',') parts = 0;
+    if (std::exchange(previous, c) != '.' && c == '.' && ++parts > maxParts) {
+      throw Invalid({{{}, fmt::format("a key has at most {} parts", maxParts), line}}, name);
+    }
   }
-  if (line.find('=') != std::string_view::npos && line.find('"') == std::string_view::npos) {
-    return message + R"(; text, rates and durations go in quotes, such as "8s")";
-  }
-  return message;
 }
 
 bool isJsonText(std::string_view text) {
@@ -108,6 +128,7 @@ Tree parseJsonText(std::string_view text, std::string_view name) {
 }
 
 Tree parseTomlText(std::string_view text, std::string_view name) {
+  refuseEndlessKeys(text, name);
   try {
     return fromToml(toml::parse(text));
   } catch (const toml::parse_error& error) {
@@ -124,7 +145,10 @@ Document::Document(std::string text, std::string name)
 }
 
 Document Document::load(const std::filesystem::path& file) {
-  return {readFile(file), file.string()};
+  Document document(readFile(file), file.string());
+  // What a failed export or a write under way leaves behind must not wipe a running policy.
+  if (document.tree().empty()) document.reject({{{}, "the file is empty"}});
+  return document;
 }
 
 void Document::reject(std::vector<Problem> problems) const {

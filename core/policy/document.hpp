@@ -13,7 +13,7 @@ public:
   /// Throws Invalid if it is not well formed. A text that starts with `{` is JSON.
   Document(std::string text, std::string name);
 
-  /// Throws an Error if the file cannot be read, too.
+  /// Throws an Error if the file cannot be read or holds nothing, too.
   static Document load(const std::filesystem::path& file);
 
   const Tree& tree() const { return tree_; }

@@ -251,6 +251,10 @@ void Table::reportUnknownKeys() {
       known.erase(std::unique(known.begin(), known.end()), known.end());
       hint = fmt::format("; the keys here are {}", fmt::join(known, ", "));
     }
+    if (member.value().is_object() && !key.empty() && chars::isDigit(key[0])) {
+      hint =
+          "; a name with a dot goes in quotes: " + chars::quote(fmt::format("{}.{}", name_, key));
+    }
     fail(key, "unknown key" + hint);
   }
 }

@@ -6,6 +6,7 @@
 #include "policy/export.hpp"
 #include "policy/keys.hpp"
 #include "support/catch.hpp"
+#include "support/files.hpp"
 
 namespace sluice {
 namespace {
@@ -209,6 +210,10 @@ TEST_CASE("what cannot work is refused with its cause") {
       {"queue.max_wait = 8", "with its unit"},
       {"queue.max_wait = 8s", "go in quotes"},
       {"queue.max_wait = \u201c8s\u201d", "curly quotes"},
+      {"[models.gpt-4.1]", "goes in quotes: \"gpt-4.1\""},
+      {"[models.gpt-4*]", "a pattern goes in quotes"},
+      {"limits.x = { requests = '1/s',\n per = 'user' }", "stays on one line"},
+      {"version\u00a0= 1", "no-break space"},
       {"\n\n[queue", "a.toml:3: "},
       {"\xff\xfev", "not in UTF-8"},
       {"{\n\"limits\": ,}", "a.toml:2: not valid JSON"},
@@ -222,6 +227,15 @@ TEST_CASE("what cannot work is refused with its cause") {
   CAPTURE(text);
   CHECK_THAT(problemsIn(text), hasText(cause));
   CHECK_THAT(problemsIn(text), !hasText("\n"));
+}
+
+TEST_CASE("an empty file and an endless key are refused") {
+  const test::TempDir folder;
+  CHECK_THROWS_WITH(Document::load(folder.write("a.toml", "# nothing\n")),
+                    hasText("a.toml:1: the file is empty"));
+  std::string key = "a";
+  for (int i = 0; i < 200'000; ++i) key += ".a";
+  CHECK(problemsIn("\n[" + key + "]") == "a.toml:2: a key has at most 200 parts");
 }
 
 TEST_CASE("a secret in the wrong place is not repeated in the message") {
