@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "base/utf8.hpp"
 #include "control/key_rules.hpp"
 #include "policy/export.hpp"
 #include "policy/keys.hpp"
 #include "policy/parse.hpp"
-#include "telemetry/json.hpp"
 
 namespace sluice::control {
 namespace {
@@ -24,7 +24,7 @@ std::string digestOf(const Tree& file) {
 
 /// A sender's text as one bounded line, safe for logs and terminals.
 std::string asOneLine(std::string_view text, std::size_t maxBytes) {
-  std::string line = telemetry::validUtf8(text.substr(0, maxBytes));
+  std::string line = validUtf8(text.substr(0, maxBytes));
   std::ranges::replace_if(line, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
   return line;
 }

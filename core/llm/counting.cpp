@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "base/quote.hpp"
+#include "base/utf8.hpp"
 #include "llm/body/edit.hpp"
-#include "llm/json/quote.hpp"
 
 namespace sluice::llm {
 namespace {
@@ -44,7 +45,7 @@ std::optional<CountCall> countCallFor(Endpoint endpoint, std::string_view body) 
   if (transcript.empty()) return std::nullopt;
 
   // One body suits both servers, as each ignores the other's fields.
-  const std::string quoted = jsonString(transcript);
+  const std::string quoted = quote(transcript);
   const std::string forLlamaServer = R"("add_special":true,"content":)" + quoted;
   return CountCall{kTokenizePath,
                    endpoint == Endpoint::Chat

@@ -4,7 +4,7 @@
 
 #include <fmt/compile.h>
 
-#include "llm/json/quote.hpp"
+#include "base/quote.hpp"
 
 namespace sluice::llm {
 namespace {
@@ -35,14 +35,14 @@ ErrorNames errorNamesFor(int status) {
 }
 
 std::string stringOrNull(std::string_view text) {
-  return text.empty() ? "null" : jsonString(text);
+  return text.empty() ? "null" : quote(text);
 }
 
 /// The members of OpenAI's error object, but for its type.
 std::string openAiDetails(const ApiError& error) {
   const std::string_view code =
       error.code.empty() ? errorNamesFor(error.status).openAiCode : error.code;
-  return fmt::format(FMT_COMPILE(R"("message":{},"param":{},"code":{})"), jsonString(error.message),
+  return fmt::format(FMT_COMPILE(R"("message":{},"param":{},"code":{})"), quote(error.message),
                      stringOrNull(error.param), stringOrNull(code));
 }
 
@@ -56,7 +56,7 @@ std::string openAiError(const ApiError& error) {
 std::string errorBody(Endpoint endpoint, const ApiError& error) {
   if (endpoint != Endpoint::Messages) return R"({"error":)" + openAiError(error) + '}';
   return fmt::format(FMT_COMPILE(R"({{"type":"error","error":{{"type":"{}","message":{}}}}})"),
-                     errorNamesFor(error.status).anthropicType, jsonString(error.message));
+                     errorNamesFor(error.status).anthropicType, quote(error.message));
 }
 
 std::string errorEvent(Endpoint endpoint, const ApiError& error) {

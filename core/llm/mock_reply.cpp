@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/quote.hpp"
+#include "base/utf8.hpp"
 #include "llm/counting.hpp"
-#include "llm/json/document.hpp"
-#include "llm/json/quote.hpp"
+#include "llm/json_document.hpp"
 #include "llm/mock/renderer.hpp"
 
 namespace sluice::llm {
@@ -52,7 +53,7 @@ MockReply::MockReply(Endpoint endpoint, const MeteredRequest& request, std::stri
                      std::int64_t tokensEach, std::uint64_t id, Time created)
     : endpoint_(endpoint),
       facts_{
-          .model = jsonString(request.model.empty() ? kMockModel : request.model),
+          .model = quote(request.model.empty() ? kMockModel : request.model),
           .id = id,
           .created = std::chrono::floor<std::chrono::seconds>(created.time_since_epoch()).count(),
           .usage = {.input = request.inputTokens}} {

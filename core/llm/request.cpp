@@ -1,5 +1,6 @@
 #include "llm/request.hpp"
 
+#include "base/utf8.hpp"
 #include "llm/body/edit.hpp"
 
 namespace sluice::llm {

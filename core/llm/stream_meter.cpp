@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/utf8.hpp"
 #include "llm/reply/event.hpp"
 
 namespace sluice::llm {
@@ -42,6 +43,13 @@ std::string_view dataOfEvent(std::string_view event, std::string& joined) {
 
 bool isDoneMarker(std::string_view data) {
   return data.starts_with("[DONE]");
+}
+
+/// The chunk that `include_usage` adds. Some servers give it an empty choice, after the last one.
+bool isUsageChunk(const StreamEvent& event, bool afterFinishReason) {
+  if (!event.usage || event.isError) return false;
+  return !event.hasChoices ||
+         (afterFinishReason && event.outputTokens == 0 && !event.hasFinishReason);
 }
 
 }  // namespace
@@ -117,7 +125,7 @@ bool StreamMeter::meterData(std::string_view data) {
   if (event.hasFinishReason) sawFinishReason_ = true;
   if (state_ == State::Open && event.isLast) state_ = State::Finished;
   if (state_ == State::Open && event.isError) state_ = State::Failed;
-  return !(hidesUsage_ && event.isOnlyUsage);
+  return !(hidesUsage_ && isUsageChunk(event, sawFinishReason_));
 }
 
 std::string_view StreamMeter::holdBack(std::string_view ready, std::string_view rest) {

@@ -1,22 +1,6 @@
 #include "policy/chars.hpp"
 
-#include <fmt/format.h>
-
 namespace sluice::chars {
-
-std::string quote(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') result += '\\';
-    if (isControl(c)) {
-      result += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      result += c;
-    }
-  }
-  result += '"';
-  return result;
-}
 
 std::string excerpt(std::string_view text) {
   std::size_t length = 60;

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/quote.hpp"
+
 namespace sluice::chars {
 
 constexpr bool isDigit(char c) {
@@ -46,9 +48,6 @@ constexpr std::string_view takeWhile(std::string_view& text, const Test& test) {
   text.remove_prefix(taken.size());
   return taken;
 }
-
-/// In double quotes, with the escapes that JSON and TOML share.
-std::string quote(std::string_view text);
 
 /// For messages: quoted, and cut short if it is long.
 std::string excerpt(std::string_view text);

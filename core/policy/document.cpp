@@ -9,12 +9,11 @@
 #include <toml++/toml.h>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "policy/chars.hpp"
 
 namespace sluice {
 namespace {
-
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 
 int lineOf(const toml::source_region& source) {
   return static_cast<int>(source.begin.line);
@@ -140,7 +139,7 @@ Tree parseTomlText(std::string_view text, std::string_view name) {
 
 Document::Document(std::string text, std::string name)
     : text_(std::move(text)), name_(std::move(name)) {
-  if (text_.starts_with(kUtf8Mark)) text_.erase(0, kUtf8Mark.size());
+  text_ = std::string(withoutByteOrderMark(text_));
   tree_ = isJsonText(text_) ? parseJsonText(text_, name_) : parseTomlText(text_, name_);
 }
 

@@ -5,6 +5,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
+#include "base/quote.hpp"
 #include "policy/chars.hpp"
 
 namespace sluice {
@@ -12,7 +13,7 @@ namespace {
 
 /// A value that is neither a table nor a list. JSON and TOML spell these alike.
 std::string spellScalar(const boost::json::value& value) {
-  if (value.is_string()) return chars::quote(value.get_string());
+  if (value.is_string()) return quote(value.get_string());
   if (!value.is_double()) return boost::json::serialize(value);
   return std::isfinite(value.get_double()) ? fmt::format("{}", value.get_double()) : "null";
 }
@@ -31,7 +32,7 @@ public:
 
   void write(const Tree& tree) {
     list('{', '}', tree, [this](const auto& member) {
-      text += chars::quote(member.key());
+      text += quote(member.key());
       text += indented_ ? ": " : ":";
       write(member.value());
     });

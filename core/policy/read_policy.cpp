@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/quote.hpp"
 #include "policy/chars.hpp"
 #include "policy/document.hpp"
 #include "policy/readers.hpp"
@@ -148,7 +149,7 @@ private:
       anonymous_ = table.name();
     } else if (tenant.anonymous) {
       table.fail("anonymous", fmt::format("only one tenant can be anonymous, and {} is already",
-                                          chars::quote(anonymous_)));
+                                          quote(anonymous_)));
     }
     return tenant;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/quote.hpp"
 #include "policy/chars.hpp"
 #include "policy/readers.hpp"
 
@@ -162,7 +163,7 @@ private:
       if (server == upstream.name) continue;
       table.fail("models", fmt::format("{} goes to the upstream {} already; give each upstream "
                                        "models of its own",
-                                       chars::excerpt(pattern), chars::quote(server)));
+                                       chars::excerpt(pattern), quote(server)));
     }
     return upstream;
   }

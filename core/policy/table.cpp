@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/quote.hpp"
 #include "base/text.hpp"
 #include "policy/chars.hpp"
 
@@ -95,7 +96,7 @@ std::optional<std::string_view> nearest(std::string_view word,
 
 std::string didYouMean(std::string_view word, std::span<const std::string_view> names) {
   const auto name = nearest(word, names);
-  return name ? fmt::format("; did you mean {}?", chars::quote(*name)) : "";
+  return name ? fmt::format("; did you mean {}?", quote(*name)) : "";
 }
 
 Table::Table(const boost::json::object& tree, std::string_view name, const Table* parent,

@@ -10,6 +10,7 @@
 #include <iconv.h>
 
 #include "base/error.hpp"
+#include "base/utf8.hpp"
 
 namespace sluice::sim {
 namespace {
@@ -32,7 +33,7 @@ bool isGrouped(std::string_view digits) {
 }  // namespace
 
 std::string decodeSheet(std::string bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.erase(0, 3);
+  bytes.erase(0, bytes.size() - withoutByteOrderMark(bytes).size());
   if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
   std::string text(2 * bytes.size(), '\0');
   char* from = bytes.data();

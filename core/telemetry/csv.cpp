@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/traffic.hpp"
-#include "telemetry/json.hpp"
+#include "base/utf8.hpp"
 
 namespace sluice::telemetry {
 

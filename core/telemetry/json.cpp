@@ -15,25 +15,6 @@ namespace sluice::telemetry {
 
 namespace {
 
-/// The bytes of the character that `text` begins with, or 0 if it is not UTF-8.
-std::size_t characterLength(std::string_view text) {
-  const auto byte = [&](std::size_t i) -> unsigned {
-    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U;
-  };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  // The second byte's range rules out overlong forms, surrogates and what lies past U+10FFFF.
-  const unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-  const unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-  if (byte(1) < low || byte(1) > high) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  for (std::size_t i = 2; i < length; ++i) {
-    if ((byte(i) & 0xC0U) != 0x80) return 0;
-  }
-  return length;
-}
-
 template <class Number>
 void appendNumber(std::string& out, Number value) {
   std::array<char, 32> digits{};
@@ -62,16 +43,6 @@ std::string formatPreciseInstant(Time time) {
   auto text = formatInstant(whole);
   if (time != whole) text.insert(text.size() - 1, fmt::format(".{:06}", (time - whole).count()));
   return text;
-}
-
-std::string validUtf8(std::string_view text) {
-  std::string out;
-  while (!text.empty()) {
-    const auto length = characterLength(text);
-    out += length == 0 ? "\uFFFD" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return out;
 }
 
 namespace json_detail {
@@ -109,26 +80,7 @@ void writeScalar(std::string& out, Duration value) {
 }
 
 void writeScalar(std::string& out, Time value) {
-  writeText(out, formatPreciseInstant(value));
-}
-
-void writeText(std::string& out, std::string_view text) {
-  const auto isPlain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  out += '"';
-  if (std::ranges::all_of(text, isPlain)) {
-    out += text;
-  } else {
-    for (const char c : validUtf8(text)) {
-      const auto byte = static_cast<unsigned char>(c);
-      if (c == '"' || c == '\\') out += '\\';
-      if (byte < ' ' || byte == 0x7F) {
-        out += fmt::format("\\u{:04x}", byte);
-      } else {
-        out += c;
-      }
-    }
-  }
-  out += '"';
+  appendQuoted(out, formatPreciseInstant(value));
 }
 
 void writeTree(std::string& out, const boost::json::value& tree) {

@@ -17,6 +17,7 @@
 
 #include "base/error.hpp"
 #include "base/names.hpp"
+#include "base/quote.hpp"
 #include "base/time.hpp"
 
 namespace sluice::telemetry {
@@ -31,9 +32,6 @@ boost::json::value parseJson(std::string_view text);
 
 /// 2027-03-01T18:00:00.250000Z, without the fraction if there is none.
 std::string formatPreciseInstant(Time time);
-
-/// `text` with U+FFFD in place of each byte that is not UTF-8.
-std::string validUtf8(std::string_view text);
 
 namespace json_detail {
 
@@ -64,7 +62,6 @@ void writeScalar(std::string& out, float value);
 void writeScalar(std::string& out, double value);
 void writeScalar(std::string& out, Duration value);
 void writeScalar(std::string& out, Time value);
-void writeText(std::string& out, std::string_view text);
 void writeTree(std::string& out, const boost::json::value& tree);
 
 /// Replaces the comma after the last item, if there was one.
@@ -111,16 +108,16 @@ void write(std::string& out, const T& value, JsonStyle style) {
   } else if constexpr (kIs<T, std::map>) {
     out += '{';
     for (const auto& [key, item] : value) {
-      writeText(out, key);
+      appendQuoted(out, key);
       out += ':';
       write(out, item, style);
       out += ',';
     }
     close(out, '}');
   } else if constexpr (std::same_as<T, std::string>) {
-    writeText(out, value);
+    appendQuoted(out, value);
   } else if constexpr (NamedEnum<T>) {
-    writeText(out, nameOf(value));
+    appendQuoted(out, nameOf(value));
   } else if constexpr (requires { value.begin(); }) {
     out += '[';
     for (const auto& item : value) {

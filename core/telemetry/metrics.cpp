@@ -1,8 +1,10 @@
 #include "telemetry/metrics.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
-#include "telemetry/json.hpp"
+#include "base/utf8.hpp"
 
 namespace sluice::telemetry {
 

@@ -5,11 +5,11 @@
 #include <iostream>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/quote.hpp"
 #include "base/text.hpp"
-#include "llm/json/quote.hpp"
 #include "llm/mock_reply.hpp"
 #include "llm/stream_meter.hpp"
 #include "llm/tokenizer.hpp"
@@ -42,7 +42,7 @@ void timeRequests(std::string_view text, std::size_t bytesEach) {
   for (; text.size() >= bytesEach; text.remove_prefix(bytesEach)) {
     bodies.push_back(fmt::format(
         R"({{"model":"gpt-4o","messages":[{{"role":"user","content":{}}}],"max_tokens":400}})",
-        jsonString(text.substr(0, bytesEach))));
+        quote(text.substr(0, bytesEach))));
   }
   if (bodies.empty()) throw Error("the file is too short");
   std::int64_t tokens = 0;

@@ -94,7 +94,8 @@ def borders() -> str:
 def long_pieces() -> str:
     """Words and runs of thousands of bytes."""
     dice = random.Random(1)
-    alphabets = ["a", "ab", "acgt", span(0x61, 0x7A), " ", " \t", "\n ", "=", "=-*#", "中", "的一是不了"]
+    alphabets = ["a", "ab", "acgt", span(0x61, 0x7A), "中", "的一是不了"]
+    alphabets += [" ", " \t", "\n ", "=", "=-*#"]
     return "7".join(
         "".join(dice.choices(alphabet, k=dice.randint(500, 9000))) for alphabet in alphabets * 8
     )

@@ -7,7 +7,7 @@ import hashlib
 from unittest import mock
 
 import tiktoken
-from tiktoken_ext import openai_public  # type: ignore[import-untyped]
+from tiktoken_ext import openai_public
 
 from places import ROOT
 

@@ -14,15 +14,19 @@ import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import tiny_model
 from places import PROGRAMS
 
 PATIENCE_SECONDS = 60
+SERVER_KEY = "the-servers-own-key"
+SERVER_SLOTS = 4
+
+T = TypeVar("T")
 
 
-def wait_for[T](what: str, attempt: Callable[[], T | None]) -> T:
+def wait_for(what: str, attempt: Callable[[], T | None]) -> T:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while (result := attempt()) is None:
         if time.monotonic() > deadline:
@@ -64,17 +68,22 @@ def running(command: Sequence[str | Path], ready_url: str, **variables: str) -> 
 
 
 @contextlib.contextmanager
-def llama_server(key: str) -> Iterator[str]:
-    """Gives its URL. It refuses any other key."""
+def llama_server() -> Iterator[str]:
+    """Gives its URL. It refuses any key but its own."""
     port = str(free_port())
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryDirectory() as folder:
         model = f"{folder}/tiny.gguf"
         tiny_model.main(model)
         command = ["llama-server", "-m", model, "--host", "127.0.0.1", "--port", port]
-        command += ["-np", "4", "-c", "32768", "-t", "1", "--offline", "--api-key", key]
+        command += ["-np", str(SERVER_SLOTS), "-c", "32768", "-t", "1", "--offline"]
+        command += ["--api-key", SERVER_KEY]
         with running(command, f"{url}/health"):
             yield url
+
+
+def llama_config(url: str) -> str:
+    return f'[upstreams.llama]\nurl = "{url}"\napi_key_env = "LLAMA_KEY"\n'
 
 
 def key_of(tenant: str) -> str:
@@ -94,7 +103,7 @@ class Gateway:
 
     def decisions(self, terms: str) -> list[dict[str, Any]]:
         """Newest first."""
-        query = urllib.parse.urlencode({"filter": terms})
+        query = urllib.parse.urlencode({"filter": terms, "limit": 1000})
         reply = json.loads(fetch(f"{self.admin_url}/v1/decisions?{query}", self.token))
         return list(reply["decisions"])
 
@@ -106,7 +115,7 @@ class Gateway:
 
 
 @contextlib.contextmanager
-def gateway(config: str, **variables: str) -> Iterator[Gateway]:
+def gateway(config: str) -> Iterator[Gateway]:
     listen, admin = (f"127.0.0.1:{free_port()}" for _ in range(2))
     token = secrets.token_hex(24)
     with tempfile.TemporaryDirectory() as folder:
@@ -114,5 +123,6 @@ def gateway(config: str, **variables: str) -> Iterator[Gateway]:
         file.write_text(f"version = 1\n{config}")
         command: list[str | Path] = [PROGRAMS / "sluiced", "serve", "--config", file]
         command += ["--listen", listen, "--admin-listen", admin, "--state-dir", f"{folder}/state"]
-        with running(command, f"http://{admin}/readyz", SLUICE_ADMIN_TOKEN=token, **variables):
+        variables = {"SLUICE_ADMIN_TOKEN": token, "LLAMA_KEY": SERVER_KEY}
+        with running(command, f"http://{admin}/readyz", **variables):
             yield Gateway(f"http://{listen}", f"http://{admin}", token)

@@ -2,17 +2,14 @@
 
 import sdk_checks
 from sdk_checks import CAP, POLICY, PROMPT
-from servers import gateway, llama_server
-
-SERVER_KEY = "the-servers-own-key"
+from servers import gateway, llama_config, llama_server
 
 
 class Sdks(sdk_checks.SdkChecks):
     @classmethod
     def setUpClass(cls) -> None:
-        url = cls.enterClassContext(llama_server(SERVER_KEY))
-        upstream = f'[upstreams.llama]\nurl = "{url}"\napi_key_env = "LLAMA_KEY"\n'
-        cls.gateway = cls.enterClassContext(gateway(upstream + POLICY, LLAMA_KEY=SERVER_KEY))
+        url = cls.enterClassContext(llama_server())
+        cls.gateway = cls.enterClassContext(gateway(llama_config(url) + POLICY))
 
     def test_a_counting_endpoint_that_the_server_lacks_falls_back(self) -> None:
         create = self.openai_client().responses.with_raw_response.create

@@ -214,6 +214,16 @@ TEST_CASE("usage beside a choice is read, and the choice is not hidden") {
   CHECK(stream.meter.usage().value() == Usage{.input = 3, .output = 9});
 }
 
+TEST_CASE("a usage chunk with an empty choice is hidden too") {
+  const std::string last = choiceEvent(R"("delta":{"content":"Hi"},"finish_reason":"stop")");
+  MeteredStream stream(Chat, true);
+  stream.feed(
+      last +
+      dataEvent(R"({"choices":[{"delta":{}}],"usage":{"prompt_tokens":3,"completion_tokens":1}})"));
+  CHECK(stream.passed == last);
+  CHECK(stream.meter.usage().value().total() == 4);
+}
+
 TEST_CASE("a usage chunk of zeros is no report") {
   MeteredStream stream(Chat);
   stream.feed(recordingOf(Chat).output +

@@ -81,6 +81,11 @@ TEST_CASE("a piece counted by windows has the count of the whole") {
     requireSameAsPlainCount(drawnFrom(parts, 1000 + dice() % 3000, dice));
 }
 
+TEST_CASE("the bytes after a window may change tokens well before its end") {
+  requireSameAsPlainCount(std::string(1020, 'a') + "loislct");
+  requireSameAsPlainCount(std::string(1019, 'a') + "ehroroee");
+}
+
 TEST_CASE("threads count at once") {
   std::mt19937 dice(3);
   const std::string text = drawnFrom({"zq", " ", "xj", "ing", "中", "K"}, 20'000, dice);

@@ -1,5 +1,6 @@
 #include <rapidcheck.h>
 
+#include "base/utf8.hpp"
 #include "support/catch.hpp"
 #include "telemetry/csv.hpp"
 #include "telemetry/json.hpp"
@@ -55,9 +56,9 @@ TEST_CASE("any bytes become one line of JSON") {
   REQUIRE(rc::check([](const std::string& bytes) {
     const auto json = toJson(bytes);
     RC_ASSERT(json.find_first_of("\r\n") == std::string::npos);
-    RC_ASSERT(fromJson<std::string>(json) == telemetry::validUtf8(bytes));
+    RC_ASSERT(fromJson<std::string>(json) == validUtf8(bytes));
   }));
-  CHECK(telemetry::validUtf8("é😀\xED\xA0\x80\xE0\xA4") == "é😀\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD");
+  CHECK(validUtf8("é😀\xED\xA0\x80\xE0\xA4") == "é😀\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD");
 }
 
 TEST_CASE("a client's text stays text in CSV") {

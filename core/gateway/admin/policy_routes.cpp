@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/utf8.hpp"
 #include "control/control.hpp"
 #include "gateway/admin/routes.hpp"
 #include "policy/document.hpp"
@@ -20,7 +21,7 @@ std::string noteIn(const Target& target, std::string_view name) {
   if (text.size() > kLongestNote) {
     throw Error(fmt::format("{} may have at most {} bytes", name, kLongestNote));
   }
-  return telemetry::validUtf8(text);
+  return validUtf8(text);
 }
 
 /// A name is only what the caller says it is, so the address goes with it.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "llm/json/document.hpp"
+#include "llm/json_document.hpp"
 #include "llm/request.hpp"
 
 namespace sluice::llm {

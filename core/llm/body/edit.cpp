@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "llm/json/quote.hpp"
+#include "base/quote.hpp"
 
 namespace sluice::llm {
 namespace {
@@ -30,7 +30,7 @@ std::string streamOptionsWithUsage(JsonObject body) {
   std::string member = R"("stream_options":{"include_usage":true)";
   if (const auto options = as<JsonObject>(body["stream_options"])) {
     for (const auto& [key, value] : *options) {
-      if (key != "include_usage") member += ',' + jsonString(key) + ':' + simdjson::minify(value);
+      if (key != "include_usage") member += ',' + quote(key) + ':' + simdjson::minify(value);
     }
   }
   return member + '}';

@@ -3,8 +3,8 @@
 // Text is split into pieces before it is encoded, and no token spans two of them. tiktoken does it
 // with one regular expression for each vocabulary; this is the same without the backtracking.
 
+#include "base/utf8.hpp"
 #include "llm/bpe/tables.hpp"
-#include "llm/utf8.hpp"
 
 namespace sluice::embedded {
 std::string_view characterClasses();

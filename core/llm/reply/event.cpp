@@ -49,13 +49,12 @@ void readChoice(JsonObject choice, TokenizerKind tokenizer, StreamEvent& event) 
 
 StreamEvent readChunk(Endpoint endpoint, TokenizerKind tokenizer, JsonObject data) {
   StreamEvent event;
-  bool hasChoices = false;
   for (const auto& [key, value] : data) {
     if (key == "choices") {
       const auto choices = as<JsonArray>(value);
       if (!choices) continue;
       for (const Json choice : *choices) {
-        hasChoices = true;
+        event.hasChoices = true;
         if (const auto object = as<JsonObject>(choice)) readChoice(*object, tokenizer, event);
       }
     } else if (key == "usage") {
@@ -64,7 +63,6 @@ StreamEvent readChunk(Endpoint endpoint, TokenizerKind tokenizer, JsonObject dat
       event.isError = !value.is_null();
     }
   }
-  event.isOnlyUsage = event.usage && !hasChoices && !event.isError;
   return event;
 }
 

@@ -8,7 +8,7 @@ namespace sluice::llm {
 struct StreamEvent {
   std::int64_t outputTokens = 0;  ///< counted from its text, reasoning and tool calls
   std::optional<UsageReport> usage;
-  bool isOnlyUsage = false;  ///< the chunk that `include_usage` adds
+  bool hasChoices = false;
   bool hasFinishReason = false;
   bool isLast = false;
   bool isError = false;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/traffic.hpp"
-#include "llm/json/document.hpp"
+#include "llm/json_document.hpp"
 
 namespace sluice::llm {
 

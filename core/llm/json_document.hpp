@@ -44,6 +44,4 @@ inline constexpr std::int64_t kMaxCount = 1'000'000'000'000;
 /// A number with no fraction, however it is spelled, clamped to plus or minus `kMaxCount`.
 std::optional<std::int64_t> wholeNumber(Json value);
 
-std::string_view withoutByteOrderMark(std::string_view text);
-
 }  // namespace sluice::llm

@@ -1,4 +1,4 @@
-#include "llm/json/document.hpp"
+#include "llm/json_document.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -86,11 +86,6 @@ std::optional<std::int64_t> wholeNumber(Json value) {
   const std::optional<double> number = as<double>(value);
   if (!number || *number != std::floor(*number)) return std::nullopt;
   return static_cast<std::int64_t>(std::clamp<double>(*number, -kMaxCount, kMaxCount));
-}
-
-std::string_view withoutByteOrderMark(std::string_view text) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
-  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
 }
 
 }  // namespace sluice::llm

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include <string>
+#include <string_view>
 
-namespace sluice::llm {
+namespace sluice {
 
 inline constexpr char32_t kReplacementCharacter = 0xFFFD;
 
@@ -33,4 +34,12 @@ inline CodePoint decodeUtf8(const char* at, const char* end) {
   return {kReplacementCharacter, 1};
 }
 
-}  // namespace sluice::llm
+/// `text` with the replacement character for each byte that is not UTF-8.
+std::string validUtf8(std::string_view text);
+
+constexpr std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+}  // namespace sluice
