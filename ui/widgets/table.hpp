@@ -21,6 +21,9 @@ public:
   /// Emits nothing. The row need not have arrived yet.
   void select(const QString& id);
 
+  /// Lets rows that are held under the pointer move, as when the operator has asked for others.
+  void release() { point({}); }
+
   /// Shown in place of the rows when there are none.
   void setEmptyText(const QString& text);
   /// A click on a heading sorts by it, then the other way, then not at all.

@@ -1,0 +1,97 @@
+#include "ui/pages/policy/transfer.hpp"
+
+#include <QFileInfo>
+#include <set>
+
+#include "base/text.hpp"
+#include "policy/config.hpp"
+#include "policy/export.hpp"
+#include "ui/models/words.hpp"
+#include "ui/pages/errands.hpp"
+#include "ui/widgets/dialog.hpp"
+#include "ui/widgets/layout.hpp"
+
+namespace sluice::ui {
+namespace {
+
+constexpr const char* kTomlFiles = "TOML (*.toml)";
+constexpr qint64 kLargestImport = 64 << 20;
+constexpr qsizetype kProblemsListed = 8;
+
+/// Copies into the file's tree the keys of its tenants that it lacks, and counts them.
+std::int64_t keepMissingKeys(Config& file, const Draft& draft) {
+  std::set<std::string_view> inFile;
+  for (const auto& [name, tenant] : file.policy->tenants) {
+    for (const auto& [keyName, key] : tenant.keys) inFile.insert(key.sha256);
+  }
+  std::int64_t kept = 0;
+  for (const auto& [name, tenant] : draft.policy()->tenants) {
+    const auto imported = file.policy->tenants.find(name);
+    if (imported == file.policy->tenants.end()) continue;
+    for (const auto& [keyName, key] : tenant.keys) {
+      const boost::json::value* written = valueAt(draft.tree(), {"tenants", name, "keys", keyName});
+      if (!written || inFile.contains(key.sha256) || imported->second.keys.contains(keyName))
+        continue;
+      Tree& owner = file.tree.at("tenants").at(name).as_object();
+      owner.emplace("keys", Tree()).first->value().as_object()[keyName] = *written;
+      ++kept;
+    }
+  }
+  return kept;
+}
+
+void showImportProblems(QWidget* parent, const QString& name, const QString& causes) {
+  const QStringList lines = causes.split('\n', Qt::SkipEmptyParts);
+  QVBoxLayout* body = column({new Label("Nothing was imported.")}, 8);
+  for (const QString& line : lines.mid(0, kProblemsListed)) {
+    body->addWidget((new Label(line, Type::Code, Tone::No))->wrapped());
+  }
+  if (lines.size() > kProblemsListed) {
+    body->addWidget(footnote("And " + countText(lines.size() - kProblemsListed) + " more."));
+  }
+  (new Dialog(parent, name + " cannot be used", body, "Close"))->open();
+}
+
+Text importNews(const Draft& draft, const QString& name, std::size_t changes,
+                std::int64_t keptKeys) {
+  Text news = changes == 0 ? strong(name) + " changes nothing."
+                           : "Imported " + strong(name) + ": " +
+                                 countText(static_cast<std::int64_t>(changes), "change") +
+                                 (draft.actsAtOnce() ? "." : ", waiting for Apply.");
+  if (keptKeys > 0) news += " Kept " + countText(keptKeys, "key") + " that the file lacks.";
+  return news;
+}
+
+void importFile(Console& console, QWidget* parent, const QFileInfo& file) {
+  const QString name = file.fileName();
+  Draft& draft = console.draft();
+  try {
+    if (file.size() > kLargestImport) throw Error("A policy file is at most 64 MiB.");
+    Config config = readConfig({readFile(file.filesystemFilePath()), name.toStdString()});
+    // It always has a version.
+    if (config.tree.size() == 1) throw Error("It holds no policy: no limits, plans or tenants.");
+    const std::int64_t keptKeys = keepMissingKeys(config, draft);
+    const std::size_t changes = changesBetween(draft.tree(), config.tree).size();
+    const QString problem = draft.replace(std::move(config.tree));
+    if (!problem.isEmpty()) throw Error(problem.toStdString());
+    console.notify(Tone::Ok, importNews(draft, name, changes, keptKeys));
+  } catch (const Error& error) {
+    showImportProblems(parent, name, error.what());
+  }
+}
+
+}  // namespace
+
+void importPolicy(Console& console, QWidget* parent) {
+  askFileToOpen(parent, "Import a policy", kTomlFiles, [&console, parent](const QString& path) {
+    importFile(console, parent, QFileInfo(path));
+  });
+}
+
+void exportPolicy(Console& console, QWidget* parent) {
+  askFileToSave(parent, "policy.toml", kTomlFiles, [&console](const QString& path) {
+    saveFile(console, path, toToml(console.draft().tree()));
+  });
+}
+
+}  // namespace sluice::ui

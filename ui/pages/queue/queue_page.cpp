@@ -1,0 +1,170 @@
+#include "ui/pages/queue/queue_page.hpp"
+
+#include "ui/models/words.hpp"
+#include "ui/pages/queue/lanes.hpp"
+#include "ui/widgets/button.hpp"
+#include "ui/widgets/panels.hpp"
+#include "ui/widgets/table.hpp"
+
+namespace sluice::ui {
+namespace {
+
+enum class ShareColumn { Tenant, Lane, Weight, Waiting, Oldest, Entitled, Received, LimitedBy };
+
+std::vector<Column> shareColumns() {
+  return {{"Tenant", 112, 2},
+          {"Lane", 88},
+          {"Weight", 62, 0, Qt::AlignRight, 1},
+          {"Waiting", 72, 0, Qt::AlignRight},
+          {"Oldest wait", 130, 2},
+          {"Entitled to", 116, 2},
+          {"Received", 116, 2},
+          {"Limited by", 100, 1, Qt::AlignLeft, 2}};
+}
+
+struct Waiter {
+  Priority priority;
+  const telemetry::LaneShare* share;
+};
+
+Cell shareOfAllCell(float share, Tone tone, const QString& tip) {
+  return {.text = percentText(share),
+          .picture = Level{.available = share, .tone = tone},
+          .number = -share,
+          .tip = tip};
+}
+
+Cell waiterCell(const telemetry::Snapshot& snapshot, const Waiter& waiter, ShareColumn column) {
+  const telemetry::LaneShare& share = *waiter.share;
+  const telemetry::TenantRow* tenant = snapshot.tenant(share.tenant);
+  switch (column) {
+    case ShareColumn::Tenant: return {strong(qs(share.tenant))};
+    case ShareColumn::Lane:
+      return {.text = muted(capitalised(nameOf(waiter.priority))),
+              .number = static_cast<double>(waiter.priority)};
+    case ShareColumn::Weight:
+      return tenant ? Cell{.text = QString::number(tenant->weight), .number = -tenant->weight}
+                    : Cell{muted(kDash)};
+    case ShareColumn::Waiting:
+      return {.text = countText(share.queued),
+              .number = -static_cast<double>(share.queued),
+              .isLink = true};
+    case ShareColumn::Oldest:
+      return {
+          .text = durationText(share.oldestWait),
+          .picture = waitLevel(share.oldestWait, snapshot.lanes[indexOf(waiter.priority)].maxWait),
+          .number = -toSeconds(share.oldestWait)};
+    case ShareColumn::Entitled:
+      return shareOfAllCell(share.entitled, Tone::Muted,
+                            "Its due of whatever is scarce, by priority and weight");
+    case ShareColumn::Received:
+      return shareOfAllCell(share.received,
+                            share.received < 0.75F * share.entitled ? Tone::Wait : Tone::Ok,
+                            "Over the last few seconds. A tenant at its own cap gets less than "
+                            "its due.");
+    case ShareColumn::LimitedBy: break;
+  }
+  return tenant ? Cell{.text = qs(tenant->limitedBy)} : Cell{};
+}
+
+struct Shedding {
+  Reason reason;
+  const char* words;
+};
+constexpr std::array<Shedding, 4> kSheddings = {
+    {{Reason::WaitTooLong, "would have waited too long"},
+     {Reason::QueueFull, "found it full"},
+     {Reason::QueueTimeout, "timed out"},
+     {Reason::Displaced, "lost their place"}}};
+
+QString tenantOfWaiter(const QString& id) {
+  return id.section('/', 1);
+}
+
+}  // namespace
+
+QueuePage::QueuePage(Console& console)
+    : console_(console),
+      verdict_(new Banner),
+      why_(verdict_->addButton("Why")),
+      lanes_(new Lanes(console)),
+      depth_(new Chart("Queue depth", console.axis())),
+      estimate_(new Chart("Wait of queued requests", console.axis())),
+      shares_((new Table("Shares", shareColumns(), 36))->sortable()) {
+  verdict_->setObjectName("queue verdict");
+  depth_->setLeastTop(10);
+  estimate_->setLeastTop(1);
+  estimate_->setFormat(secondsText);
+  shares_->setEmptyText("No tenant is waiting. Shares matter only while something is scarce.");
+  auto* charts =
+      row({{new Card(column({depth_})), 1}, {new Card(column({estimate_})), 1}}, kCardGap);
+  setLayout(column({verdict_, lanes_, {charts, 4}, {tableCard(shares_), 5}}, kCardGap));
+
+  console.followSeries(this, [this](const telemetry::Series& series) { showSeries(series); });
+  connect(why_, &Button::clicked, this, [this] {
+    QStringList reasons;
+    for (const Shedding& shedding : kSheddings) reasons << qs(nameOf(shedding.reason));
+    console_.showRequests({}, "reason:" + reasons.join(','), true);
+  });
+  connect(shares_, &Table::selected, this,
+          [this](const QString& id) { console_.selectTenant(tenantOfWaiter(id)); });
+  connect(shares_, &Table::linkClicked, this, [this](const QString& id) {
+    console_.showRequests(tenantOfWaiter(id), "outcome:queued");
+  });
+}
+
+void QueuePage::refresh(const telemetry::SnapshotPtr& snapshot) {
+  showVerdict(*snapshot);
+  lanes_->refresh(*snapshot);
+  showShares(snapshot);
+}
+
+void QueuePage::showVerdict(const telemetry::Snapshot& snapshot) {
+  Text shed;
+  for (const Shedding& shedding : kSheddings) {
+    const auto found = snapshot.refusals.find(std::string(nameOf(shedding.reason)));
+    if (found == snapshot.refusals.end()) continue;
+    shed += (shed.isEmpty() ? " Refused in the last minute: " : ", ") +
+            strong(countText(found->second)) + " " + shedding.words;
+  }
+  const std::int64_t queued = snapshot.activity.queued;
+  Text sentence = "Nothing is waiting.";
+  if (queued > 0) {
+    sentence = strong(countText(queued, "request")) + (queued == 1 ? " is" : " are") + " waiting.";
+  }
+  const bool sheds = !shed.isEmpty();
+  sentence += sheds ? shed + "." : Text(" The queue turned nobody away in the last minute.");
+  verdict_->set(sheds ? Tone::No : queued > 0 ? Tone::Wait : Tone::Ok, sentence);
+  why_->setVisible(sheds);
+}
+
+void QueuePage::showShares(const telemetry::SnapshotPtr& snapshot) {
+  QStringList ids;
+  std::vector<Waiter> waiters;
+  for (std::size_t lane = 0; lane < snapshot->lanes.size(); ++lane) {
+    for (const telemetry::LaneShare& share : snapshot->lanes[lane].tenants) {
+      ids << QString::number(lane) + "/" + qs(share.tenant);
+      waiters.push_back({static_cast<Priority>(lane), &share});
+    }
+  }
+  // The inspector's tenant may wait in several lanes; the first stands for it.
+  if (tenantOfWaiter(shares_->selectedId()) != console_.tenant()) {
+    const auto chosen = std::ranges::find(std::as_const(ids), console_.tenant(), tenantOfWaiter);
+    shares_->select(chosen == ids.cend() ? QString() : *chosen);
+  }
+  shares_->setRows(std::move(ids),
+                   [snapshot, waiters = std::move(waiters)](std::size_t i, int column) {
+                     return waiterCell(*snapshot, waiters[i], static_cast<ShareColumn>(column));
+                   });
+}
+
+void QueuePage::showSeries(const telemetry::Series& series) {
+  using telemetry::Point;
+  depth_->setLines({lineOf(series, &Point::queuedInteractive, "interactive", Tone::Wait),
+                    lineOf(series, &Point::queuedStandard, "standard", Tone::Ok),
+                    lineOf(series, &Point::queuedBatch, "batch", Tone::Muted)});
+  estimate_->setLines({lineOf(series, &Point::actualWait, "actual", Tone::Wait),
+                       lineOf(series, &Point::predictedWait, "predicted", Tone::Muted)});
+}
+
+}  // namespace sluice::ui
