@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Protocol
 
 import anthropic
 import openai
+from openai.types import CompletionUsage
 
 from servers import Gateway, key_of, tenant
 
@@ -25,8 +26,8 @@ class Headers(Protocol):
 
 
 def prompt_tokens(usage: anthropic.types.Usage) -> int:
-    cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
-    return usage.input_tokens + cached
+    parts = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens)
+    return sum(part or 0 for part in parts)
 
 
 class SdkCase(unittest.TestCase):
@@ -54,7 +55,7 @@ class SdkCase(unittest.TestCase):
             (charge["basis"], charge["input"], charge["output"]), ("reported", prompt, output)
         )
 
-    def assert_charged_as(self, headers: Headers, usage: openai.types.CompletionUsage | None) -> None:
+    def assert_charged_as(self, headers: Headers, usage: CompletionUsage | None) -> None:
         assert usage is not None
         self.assert_charged(headers, usage.prompt_tokens, usage.completion_tokens)
 
@@ -110,10 +111,10 @@ class SdkChecks(SdkCase):
     def test_response(self) -> None:
         create = self.openai_client().responses.with_raw_response.create
         reply = create(model="m", input=PROMPT, max_output_tokens=CAP)
-        response = reply.parse()
-        assert response.usage is not None
-        self.assertTrue(response.output_text)
-        self.assert_charged(reply.headers, response.usage.input_tokens, response.usage.output_tokens)
+        usage = reply.parse().usage
+        assert usage is not None
+        self.assertTrue(reply.parse().output_text)
+        self.assert_charged(reply.headers, usage.input_tokens, usage.output_tokens)
 
     def test_response_stream(self) -> None:
         create = self.openai_client().responses.create
@@ -144,7 +145,8 @@ class SdkChecks(SdkCase):
             next(chunk for chunk in stream if chunk.choices[0].text)
         record = self.record(stream.response.headers)
         charge = record["charge"]
-        self.assertEqual((charge["ending"], charge["input"]), ("abandoned", record["reserved_input"]))
+        self.assertEqual(charge["ending"], "abandoned")
+        self.assertEqual(charge["input"], record["reserved_input"])
         self.assertIn(charge["output"], range(1, 8000))
 
     def test_passed_on_calls(self) -> None:

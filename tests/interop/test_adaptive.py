@@ -72,7 +72,7 @@ class Adaptive(unittest.TestCase):
             right = saturate(url, f"concurrency = {SERVER_SLOTS}")
             too_high = saturate(url, f"concurrency = {CEILING}")
             adaptive = saturate(url, f"concurrency = {CEILING}, adaptive = true")
-        print(f"\n  at the slots   {right}\n  at the ceiling {too_high}\n  adaptive       {adaptive}")
+        print(f"\n  right    {right}\n  too high {too_high}\n  adaptive {adaptive}")
         # Speeds depend on what else the machine is doing, so they are only shown.
         self.assertGreater(len(set(adaptive.limits)), 1)
         self.assertLess(statistics.median(adaptive.limits), CEILING * 3 / 4)

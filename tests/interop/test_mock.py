@@ -20,7 +20,8 @@ class Sdks(sdk_checks.SdkChecks):
 
     def test_embeddings(self) -> None:
         create = self.openai_client().embeddings.with_raw_response.create
-        packed = create(model="m", input=[PROMPT, "hello"], dimensions=16)  # the SDK asks for base64
+        # Unless it is told otherwise, the SDK asks for base64.
+        packed = create(model="m", input=[PROMPT, "hello"], dimensions=16)
         plain = create(model="m", input=[PROMPT, "hello"], dimensions=16, encoding_format="float")
         self.assertEqual(packed.parse().data, plain.parse().data)
         self.assertAlmostEqual(math.hypot(*plain.parse().data[1].embedding), 1)
@@ -31,10 +32,11 @@ class Sdks(sdk_checks.SdkChecks):
 
     def test_replies_and_events_have_every_field_that_the_sdks_declare(self) -> None:
         client = self.openai_client()
+        chat = client.chat.completions
         messages = self.anthropic_client().messages
         values: list[openai.BaseModel | anthropic.BaseModel] = [
-            client.chat.completions.create(model="m", messages=MESSAGES, max_tokens=CAP),
-            *client.chat.completions.create(model="m", messages=MESSAGES, max_tokens=2, stream=True),
+            chat.create(model="m", messages=MESSAGES, max_tokens=CAP),
+            *chat.create(model="m", messages=MESSAGES, max_tokens=2, stream=True),
             client.completions.create(model="m", prompt=PROMPT, max_tokens=CAP),
             client.embeddings.create(model="m", input=PROMPT),
             *client.responses.create(model="m", input=PROMPT, max_output_tokens=2, stream=True),
@@ -64,9 +66,10 @@ class BrokenStreams(sdk_checks.SdkCase):
 
     def test_a_server_that_dies_in_mid_stream_raises_the_gateways_error(self) -> None:
         client = self.openai_client()
+        chat = client.chat.completions
         messages = self.anthropic_client().messages
         for stream in (
-            client.chat.completions.create(model="m", messages=MESSAGES, max_tokens=40, stream=True),
+            chat.create(model="m", messages=MESSAGES, max_tokens=40, stream=True),
             client.completions.create(model="m", prompt=PROMPT, max_tokens=40, stream=True),
             client.responses.create(model="m", input=PROMPT, max_output_tokens=40, stream=True),
             messages.create(model="m", messages=MESSAGES, max_tokens=40, stream=True),
