@@ -29,17 +29,4 @@ public:
   virtual bool shared() const { return false; }
 };
 
-/// For demos and scenarios, which store nothing.
-class MemoryStore : public Store {
-public:
-  std::optional<State> loadIfNewer(std::int64_t known) override;
-  bool commit(std::int64_t expected, const State& state,
-              std::span<const Revision> revisions) override;
-  std::vector<Revision> revisions(std::int64_t upTo, std::size_t limit) override;
-
-private:
-  State state_;
-  std::vector<Revision> revisions_;  ///< the oldest first
-};
-
 }  // namespace sluice::control

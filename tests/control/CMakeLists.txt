@@ -1,1 +1,1 @@
-sluice_tests(control sluice_control sluice_admission sluice_sim)
+sluice_tests(control sluice_control sluice_admission sluice_sim sluice_storage)

@@ -4,6 +4,7 @@
 
 #include "policy/config.hpp"
 #include "policy/keys.hpp"
+#include "storage/storage.hpp"
 #include "support/catch.hpp"
 
 namespace sluice::control {
@@ -23,19 +24,28 @@ keys.web = {{ sha256 = "{}" }}
                      rate, sha256Hex("web"), more);
 }
 
-class TestStore final : public MemoryStore {
+/// The real store, in memory, with faults and rivals on demand.
+class TestStore final : public Store {
 public:
+  std::optional<State> loadIfNewer(std::int64_t known) override { return real_.loadIfNewer(known); }
   bool commit(std::int64_t expected, const State& state,
               std::span<const Revision> revisions) override {
     if (full) throw Error("the disk is full");
     if (beforeCommit) std::exchange(beforeCommit, nullptr)();
-    return MemoryStore::commit(expected, decodeState(encode(state)), revisions);
+    return real_.commit(expected, state, revisions);
+  }
+  std::vector<Revision> revisions(std::int64_t upTo, std::size_t limit) override {
+    return real_.revisions(upTo, limit);
   }
   bool shared() const override { return fleet; }
 
   bool full = false;
   bool fleet = false;
   std::function<void()> beforeCommit;
+
+private:
+  storage::Storage storage_;
+  Store& real_ = storage_.policyStore();
 };
 
 struct Gateway {

@@ -1,2 +1,1 @@
-sluice_tests(storage sluice_storage sluice_test_http)
-add_dependencies(storage_tests sluiced)
+sluice_tests(storage sluice_storage sluice_test_daemon)
