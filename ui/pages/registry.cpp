@@ -4,6 +4,7 @@
 #include "ui/pages/policy/policy_page.hpp"
 #include "ui/pages/queue/queue_page.hpp"
 #include "ui/pages/requests/requests_page.hpp"
+#include "ui/pages/scenarios/scenarios_page.hpp"
 #include "ui/pages/tenants/tenants_page.hpp"
 
 namespace sluice::ui {
@@ -23,6 +24,7 @@ std::span<const PageEntry> pageRegistry() {
       {"Requests", Icon::Requests, makePage<RequestsPage>},
       {"Queue", Icon::Queue, makePage<QueuePage>},
       {"Policy", Icon::Policy, makePage<PolicyPage>},
+      {"Scenarios", Icon::Scenarios, makePage<ScenariosPage>},
       {"History", Icon::History, makePage<HistoryPage>},
   };
   return pages;

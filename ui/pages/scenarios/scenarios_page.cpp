@@ -1,0 +1,187 @@
+#include "ui/pages/scenarios/scenarios_page.hpp"
+
+#include <QBoxLayout>
+#include <QFileDialog>
+#include <QSaveFile>
+#include <QScrollArea>
+
+#include "base/text.hpp"
+#include "ui/pages/scenarios/chat_pane.hpp"
+#include "ui/pages/scenarios/traffic_panel.hpp"
+#include "ui/pages/scenarios/transport_bar.hpp"
+#include "ui/pages/scenarios/variant_card.hpp"
+#include "ui/widgets/layout.hpp"
+
+namespace sluice::ui {
+namespace {
+
+/// In seconds: how much of an endless scenario the charts show at first, and in the end.
+constexpr double kLeastShown = 20;
+constexpr double kMostShown = 120;
+
+Text problemText(const Error& error) {
+  const QStringList lines = qs(error.what()).split('\n', Qt::SkipEmptyParts);
+  const QString more = lines.size() > 1 ? QString(" (and %1 more)").arg(lines.size() - 1) : "";
+  return strong("Not opened. ") + Text(lines.value(0) + more);
+}
+
+/// As it was written, comments and all.
+void saveScenario(const std::string& nameOrFile, const QString& path) {
+  const auto shipped = sim::shippedScenarios();
+  const auto found = std::ranges::find(shipped, nameOrFile, &sim::ShippedScenario::name);
+  const std::string text = found == shipped.end() ? readFile(nameOrFile) : std::string(found->text);
+  QSaveFile file(path);
+  if (file.open(QIODevice::WriteOnly)) file.write(text.data(), std::ssize(text));
+  if (!file.commit()) throw Error(file.errorString().toStdString());
+}
+
+}  // namespace
+
+ScenariosPage::ScenariosPage(Console& console)
+    : console_(console),
+      feed_(console.session(), [this](const sim::PlayerView& view) { take(view); }) {
+  if (!console.session().hasPlayer()) {
+    setLayout(column({new EmptyState(
+        Icon::Scenarios, "Scenarios play on simulated traffic",
+        "This window shows a gateway's own traffic. To watch a lesson, or a scenario of your "
+        "own, start another with: sluice --scenario deadline-day")}));
+    return;
+  }
+  transport_ = new TransportBar(feed_);
+  problem_ = new Banner(Tone::No);
+  caption_ = (new Label({}, Type::Caption))->wrapped();
+  sides_ = row({}, kCardGap);
+  problem_->hide();
+  // Room for a long caption, so that the charts stay put from one to the next.
+  const auto reserveLines = [this] {
+    caption_->setMinimumHeight(3 * caption_->minimumSizeHint().height());
+  };
+  reserveLines();
+  connect(&Theme::instance(), &Theme::changed, this, reserveLines);
+  setLayout(column(
+      {transport_, problem_, new Card(column({caption_}), Card::Kind::Panel, 12), {sides_, 1}},
+      kCardGap));
+
+  connect(problem_->addButton("Dismiss"), &Button::clicked, problem_, &QWidget::hide);
+  connect(transport_, &TransportBar::openAsked, this, &ScenariosPage::open);
+  connect(transport_, &TransportBar::copyAsked, this, &ScenariosPage::saveCopy);
+  connect(transport_, &TransportBar::splitChosen, this, [this](bool split) {
+    if (left_) left_->setVisible(split);
+  });
+}
+
+QWidget* ScenariosPage::sidePane() {
+  if (!hasSidePane()) return nullptr;
+  traffic_ = new TrafficPanel(feed_);
+  chat_ = new ChatPane(feed_);
+  auto* present = new Button("Present", Button::Kind::Quiet);
+  present->setToolTip(plainTip("Full screen, in large type (F11)"));
+  connect(present, &Button::clicked, this,
+          [this] { console_.setPresenting(!console_.isPresenting()); });
+  connect(&console_, &Console::presentingChanged, present, [this, present] {
+    present->setText(console_.isPresenting() ? "Stop presenting" : "Present");
+  });
+  return boxed(column(
+      {padded(row({heading("Traffic"), kStretch, present}), {kPageMargin, kPageMargin, 8, 0}),
+       {scrolling(padded(column({traffic_, kStretch}), {kPageMargin, 8, kPageMargin, 8})), 1},
+       padded(column({chat_}), {kPageMargin, 8, kPageMargin, kPageMargin})},
+      0));
+}
+
+void ScenariosPage::showEvent(QShowEvent*) {
+  if (hasSidePane()) feed_.start();
+}
+
+void ScenariosPage::hideEvent(QHideEvent*) {
+  feed_.stop();
+}
+
+/// It is read here first, so that a fault in it leaves the playing one alone.
+void ScenariosPage::open(const QString& nameOrFile) {
+  try {
+    const sim::ScenarioPtr scenario = sim::loadScenario(nameOrFile.toStdString());
+    if (scenario->own().sources.empty())
+      throw Error(scenario->name + " has no [traffic.NAME] table");
+  } catch (const Error& error) {
+    problem_->set(Tone::No, problemText(error));
+    return problem_->show();
+  }
+  problem_->hide();
+  console_.session().openScenario(nameOrFile.toStdString());
+  feed_.start();
+}
+
+void ScenariosPage::saveCopy() {
+  if (!scenario_) return;
+  const QString name = QFileInfo(qs(scenario_->name)).completeBaseName() + ".toml";
+  auto* dialog = new QFileDialog(this, "Save a copy", name, "Scenarios (*.toml)");
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QFileDialog::fileSelected, this,
+          [this, copied = scenario_](const QString& path) {
+            try {
+              saveScenario(copied->name, path);
+              console_.notify(Tone::Ok,
+                              "Saved " + strong(path) + ". Edit it, then open it from the menu.");
+            } catch (const Error& error) {
+              console_.notify(Tone::No, "Not saved: " + qs(error.what()));
+            }
+          });
+  dialog->open();
+}
+
+void ScenariosPage::take(const sim::PlayerView& view) {
+  if (scenario_ != view.scenario) arrangeFor(*view.scenario);
+  scenario_ = view.scenario;
+  transport_->refresh(view);
+  showCaption(view.caption);
+  showCharts(view);
+  traffic_->refresh(view);
+  chat_->refresh(view);
+}
+
+void ScenariosPage::arrangeFor(const sim::Scenario& scenario) {
+  const bool restarted = scenario_ && scenario_->name == scenario.name;
+  const bool split = restarted ? !left_->isHidden() : scenario.compare.has_value();
+  clearLayout(sides_);
+  left_ = new VariantCard("Left side", scenario, scenario.compare.value_or(1), axis_);
+  right_ = new VariantCard("Right side", scenario, 0, axis_);
+  for (VariantCard* side : {left_, right_}) {
+    side->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    sides_->addWidget(side, 1);
+  }
+  left_->setVisible(split);
+  transport_->setSplit(split);
+}
+
+void ScenariosPage::showCaption(const std::vector<sim::Span>& caption) {
+  using enum sim::Span::Kind;
+  Text text;
+  for (const auto& [words, kind] : caption) {
+    text += kind == Words ? Text(qs(words))
+                          : strong(qs(words), kind == OwnFigure ? Tone::Ok : Tone::No);
+  }
+  caption_->setText(text);
+}
+
+void ScenariosPage::showCharts(const sim::PlayerView& view) {
+  const auto& samples = view.sides.front().samples;
+  const double reached = samples.empty() ? 0 : toSeconds(samples.back().at);
+  const double least = scenario_->duration ? toSeconds(*scenario_->duration) : kLeastShown;
+  const double end = std::max(reached, least);
+  axis_.setRange(std::max(0.0, end - std::max(least, kMostShown)), end);
+
+  const Duration maxWait = console_.session().policy()->queue.lanes.front().maxWait;
+  const bool split = !left_->isHidden();
+  right_->refresh(view, maxWait);
+  if (split) left_->refresh(view, maxWait);
+  for (std::size_t i = 0; i < right_->charts().size(); ++i) {
+    Chart& left = *left_->charts()[i];
+    Chart& right = *right_->charts()[i];
+    const double top = split ? roundCeiling(std::max(left.peak(), right.peak())) : 0;
+    left.setLeastTop(top);
+    right.setLeastTop(top);
+  }
+}
+
+}  // namespace sluice::ui
