@@ -22,6 +22,8 @@ public:
   void setValue(const QString& value, bool changed = false);
   /// Marks what was typed as wrong, with `cause` as the tooltip, until it is edited again.
   void setInvalid(const QString& cause);
+  /// What was typed has turned out to be right after all.
+  void setValid() { setState(State::Normal); }
   State state() const { return state_; }
   /// As wide as its text, as for a value beside a slider.
   Field* fitted();

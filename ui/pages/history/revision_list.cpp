@@ -24,6 +24,7 @@ QString changeSummary(const std::vector<Change>& changes) {
   if (changes.empty()) return "No change";
   const Change& first = changes.front();
   const QString where = qs(formatPath(first.path));
+  if (changes.size() > 5) return countText(std::ssize(changes), "change");
   if (changes.size() > 1) return where + " and " + countText(std::ssize(changes) - 1) + " more";
   if (!first.after) return where + " removed";
   return where + (first.before ? ": " + qs(*first.before) + " → " : " = ") + qs(*first.after);

@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::size_t kChangesListed = 20;
 
+QString withoutBraces(const QString& value) {
+  return value.startsWith("{ ") ? value.mid(2).chopped(2) : value;
+}
+
 QWidget* makeChangeCard(const Change& change) {
   QVBoxLayout* lines =
       column({(new Label(qs(formatPath(change.path)), Type::Small, Tone::Muted))->wrapped()}, 3);
@@ -20,7 +24,7 @@ QWidget* makeChangeCard(const Change& change) {
     if (!value) return;
     QHBoxLayout* line = row({}, 6);
     line->addWidget(new Label(sign, Type::Code, tone), 0, Qt::AlignTop);
-    line->addWidget((new Label(qs(*value), Type::Code, tone))->wrapped(), 1);
+    line->addWidget((new Label(withoutBraces(qs(*value)), Type::Code, tone))->wrapped(), 1);
     lines->addLayout(line);
   };
   add("−", change.before, Tone::No);

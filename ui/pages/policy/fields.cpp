@@ -51,7 +51,7 @@ FieldSpec planField(const Tree& policy, const char* ifLeftOut, const QString& he
 
 FieldSpec reserveOutputField() {
   return numberField("Reserve output", {"reserve_output"}, "the whole cap",
-                     "The most output tokens that one request reserves.");
+                     "The most output that a request reserves.");
 }
 
 Specs queueFields() {
@@ -61,7 +61,7 @@ Specs queueFields() {
       textField("Longest wait", {"max_wait"}, qs(spellDuration(lane.maxWait)),
                 "A request that would wait longer is refused at once."),
       numberField("Least share", {"min_share"}, QString::number(lane.minShare),
-                  "What a priority keeps while a higher one is waiting too."),
+                  "What a priority keeps while higher ones wait."),
       numberField("Most requests", {"max_depth"}, qs(spellAmount(usual.maxDepth)),
                   "Past this, the lowest priority loses its places."),
       numberField("Most bytes", {"max_bytes"}, QString("%1 GiB").arg(usual.maxBytes >> 30),

@@ -167,7 +167,7 @@ void Form::commitTyped(std::size_t index) {
   }
   if (waiting.empty() || !commit(together).isEmpty()) return showProblem(index, commit(alone));
   for (Field* field : waiting) {
-    if (field) Q_EMIT field->textEdited(field->text());
+    if (field) field->setValid();
   }
   for (const Row& each : rows_) showValue(each);
 }

@@ -1,11 +1,9 @@
 #include "ui/pages/policy/item_pane.hpp"
 
-#include <QPlainTextEdit>
-
-#include "policy/export.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/pages/policy/fields.hpp"
+#include "ui/pages/policy/source_view.hpp"
 #include "ui/widgets/dialog.hpp"
 #include "ui/widgets/layout.hpp"
 
@@ -39,13 +37,10 @@ ItemPane::ItemPane(Console& console)
       title_(heading({})),
       place_(footnote()),
       form_(new Form(console.draft(), Form::Width::Narrow)),
-      source_(new QPlainTextEdit),
+      source_(new SourceView),
       override_(new Button("Override here")),
       remove_(new Button("Remove", Button::Kind::Danger)) {
   setObjectName("policy item");
-  source_->setReadOnly(true);
-  source_->setFont(typeface(Type::Code));
-  source_->setAccessibleName("As TOML");
   auto* controls = boxed(column({form_, row({override_, kStretch, remove_}), kStretch}, 16));
   editor_ = scrolling(padded(column({controls}), {16, 0, 16, 16}));
   enableWhileEditable(console.session(), controls);
@@ -84,12 +79,9 @@ void ItemPane::showLimit(const Limit& limit) {
 }
 
 void ItemPane::showSource() {
-  const Path scope = section_.scope();
-  const QString toml =
-      qs(toToml(patchAt(scope, tableAt(console_.draft().tree(), scope)))).trimmed();
   title_->setText("As TOML");
   place_->setText("This part of the policy, as an export has it.");
-  if (source_->toPlainText() != toml) source_->setPlainText(toml);
+  source_->present(console_.draft().tree(), section_);
 }
 
 void ItemPane::overrideHere() {

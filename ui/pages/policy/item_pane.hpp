@@ -3,13 +3,12 @@
 #include "ui/pages/console.hpp"
 #include "ui/pages/policy/sections.hpp"
 
-class QPlainTextEdit;
-
 namespace sluice::ui {
 
 class Button;
 class Form;
 class Label;
+class SourceView;
 
 /// The Policy page's right column: every field of the chosen limit or key, or else the section as
 /// the file would have it.
@@ -39,7 +38,7 @@ private:
   Label* place_;
   Form* form_;
   QWidget* editor_;
-  QPlainTextEdit* source_;
+  SourceView* source_;
   Button* override_;
   Button* remove_;
 };

@@ -4,6 +4,7 @@
 #include "ui/pages/errands.hpp"
 #include "ui/pages/policy/additions.hpp"
 #include "ui/pages/policy/fields.hpp"
+#include "ui/pages/policy/source_view.hpp"
 #include "ui/widgets/dialog.hpp"
 #include "ui/widgets/panels.hpp"
 #include "ui/widgets/table.hpp"
@@ -62,7 +63,8 @@ QString aboutSection(const Section& section, const Tree& policy) {
     case Section::Kind::Plan:
       return "A plan, with " + countText(tenantsOn(policy, section.path[1]), "tenant") + " on it.";
     case Section::Kind::Model: return "How the models of this pattern are counted and priced.";
-    case Section::Kind::Tenant: return "A tenant.";
+    case Section::Kind::Tenant:
+      return "A tenant, with the limits that it sets and those that it inherits.";
     case Section::Kind::User: break;
   }
   return "A user of " + qs(section.path[1]) + ".";
@@ -79,6 +81,8 @@ SectionView::SectionView(Console& console)
       form_(new Form(console.draft(), Form::Width::Wide)),
       limits_((new Table("Section's limits", ruleColumns(), 46))->fitted()),
       keys_((new Table("Section's keys", {{"Name", 120, 1}, {"SHA-256", 150, 1}}, 34))->fitted()),
+      source_(new SourceView),
+      sourceCard_(new Card(column({new Label(strong("As TOML")), source_}, 10))),
       formCard_(new Card(column({form_}), Card::Kind::Panel, 14)) {
   auto* addLimit = new Button("Add a limit", Button::Kind::Normal, Icon::Plus);
   auto* addKey = new Button("Add by hash", Button::Kind::Normal, Icon::Key);
@@ -87,9 +91,12 @@ SectionView::SectionView(Console& console)
   limits_->setEmptyText("No limits, so nothing here is refused.");
   keys_->setEmptyText("No keys.");
   enableWhileEditable(console.session(), form_);
-  setLayout(column(
-      {makeHead(), {scrolling(column({limitsCard_, formCard_, keysCard_, kStretch}, kCardGap)), 1}},
-      kCardGap));
+  setLayout(
+      column({makeHead(),
+              {scrolling(column({limitsCard_, formCard_, keysCard_, {sourceCard_, 1000}, kStretch},
+                                kCardGap)),
+               1}},
+             kCardGap));
 
   const auto choose = [this](const Path& path) { chooseItem(path); };
   connect(addLimit, &Button::clicked, this,
@@ -137,6 +144,9 @@ void SectionView::present(const Section& section) {
 
   std::vector<FieldSpec> fields = fieldsOf(section, policy);
   formCard_->setVisible(!fields.empty());
+  // With nothing chosen, the right column has it.
+  sourceCard_->setVisible(fields.empty() && !item_.empty());
+  if (!sourceCard_->isHidden()) source_->present(policy, section);
   form_->present(section.path, std::move(fields));
 }
 

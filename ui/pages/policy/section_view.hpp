@@ -8,6 +8,7 @@ namespace sluice::ui {
 class Button;
 class Form;
 class Label;
+class SourceView;
 class Table;
 
 /// One section of the draft: its own fields, its limits and its keys.
@@ -44,6 +45,8 @@ private:
   Form* form_;
   Table* limits_;
   Table* keys_;
+  SourceView* source_;
+  QWidget* sourceCard_;
   QWidget* formCard_;
   QWidget* limitsCard_;
   QWidget* keysCard_;

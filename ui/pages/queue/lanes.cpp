@@ -39,12 +39,13 @@ std::vector<LaneBar::Part> laneParts(const telemetry::Snapshot& snapshot,
   return parts;
 }
 
-}  // namespace
-
+/// How much of the longest wait allowed has gone by.
 Level waitLevel(Duration waited, Duration maxWait) {
   const double gone = maxWait > 0s ? toSeconds(waited) / toSeconds(maxWait) : 0;
   return {.available = gone, .tone = gone > 0.9 ? Tone::No : gone > 0.5 ? Tone::Wait : Tone::Ok};
 }
+
+}  // namespace
 
 Lanes::Lanes(Console& console) : Card(column({}, 10)) {
   for (std::size_t i = 0; i < lines_.size(); ++i) {

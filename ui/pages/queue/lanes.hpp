@@ -7,10 +7,6 @@ namespace sluice::ui {
 
 class BucketBar;
 class LaneBar;
-struct Level;
-
-/// How much of the longest wait allowed has gone by.
-Level waitLevel(Duration waited, Duration maxWait);
 
 /// A line for each priority: who is waiting in it, and its oldest wait against the target.
 class Lanes : public Card {

@@ -9,23 +9,20 @@
 namespace sluice::ui {
 namespace {
 
-enum class ShareColumn { Tenant, Lane, Weight, Waiting, Oldest, Entitled, Received, LimitedBy };
+/// A tenant's row outlasts its wait by this long, or brief waits would make the table flicker.
+constexpr Duration kRowLinger = 10s;
+
+enum class ShareColumn { Tenant, Lane, Weight, Waiting, Oldest, Entitled, Received };
 
 std::vector<Column> shareColumns() {
-  return {{"Tenant", 112, 2},
-          {"Lane", 88},
-          {"Weight", 62, 0, Qt::AlignRight, 1},
-          {"Waiting", 72, 0, Qt::AlignRight},
-          {"Oldest wait", 130, 2},
-          {"Entitled to", 116, 2},
-          {"Received", 116, 2},
-          {"Limited by", 100, 1, Qt::AlignLeft, 2}};
+  return {{"Tenant", 120, 2},
+          {"Lane", 92, 1},
+          {"Weight", 64, 0, Qt::AlignRight},
+          {"Waiting", 84, 0, Qt::AlignRight},
+          {"Oldest wait", 100, 0, Qt::AlignRight},
+          {"Entitled to", 130, 3},
+          {"Received", 130, 3}};
 }
-
-struct Waiter {
-  Priority priority;
-  const telemetry::LaneShare* share;
-};
 
 Cell shareOfAllCell(float share, Tone tone, const QString& tip) {
   return {.text = percentText(share),
@@ -35,8 +32,10 @@ Cell shareOfAllCell(float share, Tone tone, const QString& tip) {
 }
 
 Cell waiterCell(const telemetry::Snapshot& snapshot, const Waiter& waiter, ShareColumn column) {
-  const telemetry::LaneShare& share = *waiter.share;
+  const telemetry::LaneShare& share = waiter.share;
   const telemetry::TenantRow* tenant = snapshot.tenant(share.tenant);
+  const bool isWaiting = waiter.seenAt == snapshot.at;
+  if (!isWaiting && column > ShareColumn::Waiting) return {.text = muted(kDash), .number = 0};
   switch (column) {
     case ShareColumn::Tenant: return {strong(qs(share.tenant))};
     case ShareColumn::Lane:
@@ -46,25 +45,21 @@ Cell waiterCell(const telemetry::Snapshot& snapshot, const Waiter& waiter, Share
       return tenant ? Cell{.text = QString::number(tenant->weight), .number = -tenant->weight}
                     : Cell{muted(kDash)};
     case ShareColumn::Waiting:
+      if (!isWaiting) return {.text = muted("0"), .number = 0};
       return {.text = countText(share.queued),
               .number = -static_cast<double>(share.queued),
               .isLink = true};
     case ShareColumn::Oldest:
-      return {
-          .text = durationText(share.oldestWait),
-          .picture = waitLevel(share.oldestWait, snapshot.lanes[indexOf(waiter.priority)].maxWait),
-          .number = -toSeconds(share.oldestWait)};
+      return {.text = durationText(share.oldestWait), .number = -toSeconds(share.oldestWait)};
     case ShareColumn::Entitled:
       return shareOfAllCell(share.entitled, Tone::Muted,
                             "Its due of whatever is scarce, by priority and weight");
-    case ShareColumn::Received:
-      return shareOfAllCell(share.received,
-                            share.received < 0.75F * share.entitled ? Tone::Wait : Tone::Ok,
-                            "Over the last few seconds. A tenant at its own cap gets less than "
-                            "its due.");
-    case ShareColumn::LimitedBy: break;
+    case ShareColumn::Received: break;
   }
-  return tenant ? Cell{.text = qs(tenant->limitedBy)} : Cell{};
+  const bool goesShort = share.oldestWait > 1s && share.received < 0.75F * share.entitled;
+  return shareOfAllCell(
+      share.received, goesShort ? Tone::Wait : Tone::Ok,
+      "Over the last few seconds. A tenant that asks for less, or is at its own cap, gets less.");
 }
 
 struct Shedding {
@@ -139,13 +134,20 @@ void QueuePage::showVerdict(const telemetry::Snapshot& snapshot) {
 }
 
 void QueuePage::showShares(const telemetry::SnapshotPtr& snapshot) {
-  QStringList ids;
-  std::vector<Waiter> waiters;
   for (std::size_t lane = 0; lane < snapshot->lanes.size(); ++lane) {
     for (const telemetry::LaneShare& share : snapshot->lanes[lane].tenants) {
-      ids << QString::number(lane) + "/" + qs(share.tenant);
-      waiters.push_back({static_cast<Priority>(lane), &share});
+      waiters_[QString::number(lane) + "/" + qs(share.tenant)] = {static_cast<Priority>(lane),
+                                                                  share, snapshot->at};
     }
+  }
+  std::erase_if(waiters_, [now = snapshot->at](const auto& entry) {
+    return std::chrono::abs(now - entry.second.seenAt) > kRowLinger;
+  });
+  QStringList ids;
+  std::vector<Waiter> waiters;
+  for (const auto& [id, waiter] : waiters_) {
+    ids << id;
+    waiters.push_back(waiter);
   }
   // The inspector's tenant may wait in several lanes; the first stands for it.
   if (tenantOfWaiter(shares_->selectedId()) != console_.tenant()) {

@@ -10,6 +10,13 @@ class Chart;
 class Lanes;
 class Table;
 
+/// A tenant in a lane, as it was when it last had a request waiting there.
+struct Waiter {
+  Priority priority = Priority::Standard;
+  telemetry::LaneShare share;
+  Time seenAt{};
+};
+
 /// Who is waiting, for how long, and whether each gets its share.
 class QueuePage : public Page {
 public:
@@ -23,6 +30,7 @@ private:
   void showSeries(const telemetry::Series& series);
 
   Console& console_;
+  std::map<QString, Waiter> waiters_;  ///< by row id: the lane's index, a slash, the tenant
   Banner* verdict_;
   Button* why_;
   Lanes* lanes_;

@@ -32,7 +32,9 @@ Text usedText(const DecisionRecord& record) {
 
 Text limitText(const DecisionRecord& record) {
   if (const telemetry::CheckRecord* check = tellingCheck(record)) {
-    return qs(check->limit) + note(check->result == CheckResult::WouldRefuse ? " shadow" : "");
+    const Tone tone = record.outcome == Verdict::Admitted ? Tone::Muted : Tone::Text;
+    return toned(tone, qs(check->limit)) +
+           note(check->result == CheckResult::WouldRefuse ? " shadow" : "");
   }
   return muted(qs(nameOf(record.reason)));
 }
@@ -50,8 +52,11 @@ Text resultText(CheckResult result) {
 /// Exact while that fits a narrow column.
 Cell amountCell(Unit unit, std::int64_t amount) {
   const QString exact = amountText(unit, amount);
-  const bool isLong = unit != Unit::Usd && exact.size() > 7;
-  return {.text = isLong ? compactText(static_cast<double>(amount)) : exact, .tip = exact};
+  if (exact.size() <= 6) return {exact};
+  const auto value = static_cast<double>(amount);
+  if (unit != Unit::Usd) return {.text = compactText(value), .tip = exact};
+  const bool isTiny = amount >= 0 && amount < kNanosPerUsd / 100;
+  return {.text = isTiny ? "<$0.01" : "$" + compactText(value / kNanosPerUsd), .tip = exact};
 }
 
 QString basisText(Basis basis) {
@@ -98,9 +103,9 @@ Cell requestCell(const DecisionRecord& record, RequestColumn column) {
 
 std::vector<Column> checkColumns() {
   return {{"Limit", 84, 1},
-          {"Needs", 58, 0, Qt::AlignRight},
-          {"Had", 64, 0, Qt::AlignRight},
-          {"Result", 70, 0, Qt::AlignRight}};
+          {"Needs", 60, 0, Qt::AlignRight},
+          {"Had", 60, 0, Qt::AlignRight},
+          {"Result", 72, 0, Qt::AlignRight}};
 }
 
 Cell checkCell(const telemetry::CheckRecord& check, const QString& setBy, CheckColumn column) {

@@ -73,8 +73,9 @@ void AccessTab::refresh() {
   for (const auto& [name, user] : tenant->users) {
     if (user.blocked) users << qs(name);
   }
-  keys_->setEmptyText(tenant->anonymous ? "No keys. It takes the requests that come without one."
-                                        : "No keys yet, so no request can reach this tenant.");
+  keys_->setEmptyText(tenant->anonymous
+                          ? "No keys. It takes the requests that come without one."
+                          : "No keys yet. A client needs one to be served as this tenant.");
   // These rows change only with the policy, and one that has gone must not linger.
   keys_->release();
   blocked_->release();

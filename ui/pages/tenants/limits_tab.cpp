@@ -37,8 +37,9 @@ Cell refusalsCausedCell(const LimitView& limit) {
   if (limit.level.mode == Mode::Shadow) {
     return {.text = muted(countText(limit.shadowRefused)), .detail = "in shadow", .isLink = true};
   }
+  const bool holdsUp = limit.waiting > 0 && limit.level.shareLeft() < 0.05;
   return {.text = limit.refused > 0 ? strong(countText(limit.refused), Tone::No) : muted("0"),
-          .detail = limit.waiting > 0 ? countText(limit.waiting) + " waiting" : "",
+          .detail = holdsUp ? countText(limit.waiting) + " waiting" : "",
           .isLink = true};
 }
 
@@ -143,17 +144,19 @@ void LimitsTab::showCharts() {
   level_->setTitle(qs(level.limit) + " left");
   level_->setFormat(amountFormat(level.unit));
   level_->setLeastTop(static_cast<double>(level.size));
-  level_->setLines({{isShared ? "level" : "the emptiest", Tone::Ok, std::move(left)}});
+  level_->setLines(
+      {{isShared ? "level" : "emptiest " + subjectText(level.per), Tone::Ok, std::move(left)}});
 
   // Demand is put in the quota's own terms, unless the period is too long for a pace to mean much.
   const Duration per = isHeld(level.unit) ? Duration(1s) : std::min<Duration>(limit->period, 1h);
   std::vector<QPointF> asked = pointsOf(series_, history.demand);
   for (QPointF& point : asked) point.ry() *= toSeconds(per);
-  demand_->setTitle("Demand/" + quotaText(Unit::Tokens, 1, per).section('/', 1));
+  demand_->setTitle("Demand/" + periodSign(per));
   demand_->setFormat(amountFormat(level.unit));
-  demand_->setLines({{isShared ? "asked for" : "by all together", Tone::Wait, std::move(asked)}});
+  demand_->setLines({{isShared ? "asked for" : "all together", Tone::Wait, std::move(asked)}});
   std::optional<ChartMark> quota;
-  if (!isHeld(level.unit)) {
+  // One subject's quota says nothing beside the demand of thousands.
+  if (!isHeld(level.unit) && (isShared || limit->subjects <= 1)) {
     const double pace =
         static_cast<double>(limit->amount) * toSeconds(per) / toSeconds(limit->period);
     quota = {pace, "quota " + quotaText(level.unit, limit->amount, limit->period) +

@@ -66,6 +66,11 @@ void TenantsPage::hideEvent(QHideEvent*) {
 
 void TenantsPage::showList(const telemetry::SnapshotPtr& snapshot) {
   std::vector<const telemetry::TenantRow*> shown = tenantsMatching(*snapshot, filter_->text());
+  // Milder states come and go by the second, and a list to choose from has to keep still.
+  std::ranges::sort(shown, {}, [](const telemetry::TenantRow* tenant) {
+    return std::pair(tenant->state != telemetry::TenantState::Throttled,
+                     std::string_view(tenant->name));
+  });
   QStringList ids;
   for (const telemetry::TenantRow* tenant : shown) ids << qs(tenant->name);
   list_->setEmptyText(snapshot->tenants.empty() ? "No tenants" : "No match");

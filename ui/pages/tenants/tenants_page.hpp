@@ -11,7 +11,7 @@ class SearchField;
 class Table;
 class TenantView;
 
-/// The tenants, worst off first, beside all about the chosen one.
+/// The tenants, the throttled ones first, beside all about the chosen one.
 class TenantsPage : public Page {
 public:
   explicit TenantsPage(Console& console);
