@@ -254,7 +254,7 @@ void Table::reportUnknownKeys() {
     }
     if (member.value().is_object() && !key.empty() && chars::isDigit(key[0])) {
       hint =
-          "; a name with a dot goes in quotes: " + chars::quote(fmt::format("{}.{}", name_, key));
+          "; a name with a dot goes in quotes: " + quote(fmt::format("{}.{}", name_, key));
     }
     fail(key, "unknown key" + hint);
   }
