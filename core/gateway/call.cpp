@@ -19,13 +19,11 @@ constexpr std::size_t kMaxBytesBeingMetered = std::size_t{512} << 20;
 constexpr std::size_t kMaxCountCalls = 64;
 constexpr Duration kCountDeadline = 2s;
 
-constexpr std::size_t kMaxNameBytes = 256;
-
 /// Bounds a client's text, keeping different texts different and UTF-8 whole.
 void shorten(std::string& name) {
-  if (name.size() <= kMaxNameBytes) return;
+  if (name.size() <= llm::kMaxNameBytes) return;
   const std::string mark = fmt::format("~{:016x}", stableHash(name));
-  std::size_t kept = kMaxNameBytes - mark.size();
+  std::size_t kept = llm::kMaxNameBytes - mark.size();
   while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xc0U) == 0x80U) --kept;
   name = name.substr(0, kept) + mark;
 }
@@ -88,10 +86,6 @@ void Call::onRead(Reading reading) {
     return endWith({400, std::move(bad->message), {}, std::move(bad->field)});
   }
   auto& metered = std::get<llm::MeteredRequest>(reading.metered);
-  if (metered.model.size() > kMaxNameBytes) {
-    return endWith(
-        {400, fmt::format("`model` is over {} bytes long.", kMaxNameBytes), {}, "model"});
-  }
   const Upstreams& upstreams = station_.site_.upstreams;
   upstream_ = upstreams.serving(metered.model);
   if (!upstream_ && metered.model.empty() && arrival_.request.endpoint == Endpoint::Passed) {
@@ -117,6 +111,7 @@ void Call::describe(llm::MeteredRequest& metered) {
   shorten(request.user);
   shorten(request.path);
   request.model = std::move(metered.model);
+  shorten(request.model);
   request.upstream = upstream_->name;
   request.inputTokens = metered.inputTokens;
   request.counted = metered.isRough ? Counted::Roughly : Counted::Locally;

@@ -48,8 +48,7 @@ std::string clientAddress(const net::HttpRequest& request, const std::vector<Sub
   const auto isTrusted = [&](const IpBytes& ip) {
     return std::ranges::any_of(trusted, [&](const Subnet& subnet) { return subnet.contains(ip); });
   };
-  std::optional<IpBytes> nearest =
-      trusted.empty() ? std::nullopt : net::parseForwardedIp(request.peer);
+  std::optional<IpBytes> nearest = trusted.empty() ? std::nullopt : parseIp(request.peer);
   if (!nearest) return std::string(request.peer);
 
   // From the right, since each proxy appends and the client wrote whatever is on the left.

@@ -7,17 +7,12 @@
 namespace sluice::net {
 
 std::optional<IpBytes> parseForwardedIp(std::string_view text) {
-  namespace ip = boost::asio::ip;
   if (text.starts_with('[')) {
     text = text.substr(1, text.find(']') - 1);
   } else if (std::ranges::count(text, ':') == 1) {
     text = text.substr(0, text.find(':'));
   }
-  boost::system::error_code error;
-  const ip::address address = ip::make_address(std::string(text), error);
-  if (error) return std::nullopt;
-  return (address.is_v4() ? ip::make_address_v6(ip::v4_mapped, address.to_v4()) : address.to_v6())
-      .to_bytes();
+  return parseIp(text);
 }
 
 std::string formatIp(const IpBytes& bytes) {

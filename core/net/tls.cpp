@@ -9,8 +9,8 @@
 #include <openssl/ssl.h>
 
 #include "base/error.hpp"
-#include "net/ip.hpp"
 #include "net/tls_session.hpp"
+#include "policy/address.hpp"
 
 namespace sluice::net {
 namespace {
@@ -74,7 +74,7 @@ TlsSession::TlsSession(const TlsContext& context, int descriptor, const std::str
   }
   SSL_set_connect_state(ssl_.get());
   if (SSL_set1_host(ssl_.get(), serverName.c_str()) != 1) throw std::bad_alloc();
-  if (parseForwardedIp(serverName)) return;  // SNI takes names only
+  if (parseIp(serverName)) return;  // SNI takes names only
   SSL_ctrl(ssl_.get(), SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name,
            const_cast<char*>(serverName.c_str()));
 }

@@ -10,3 +10,5 @@ foreach(source IN LISTS sources)
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   add_dependencies(benchmarks ${name})
 endforeach()
+
+add_subdirectory(proxy)

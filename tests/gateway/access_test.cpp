@@ -114,7 +114,7 @@ TEST_CASE("very long user ids are shortened, and stay apart") {
   Rig rig;
   const std::string start = kAcme + "X-User-Id: " + std::string(5000, 'u');
   const std::string one = requestSeen(rig, start + "1\r\n").user;
-  CHECK(one.size() == 256);
+  CHECK(one.size() == 1024);
   CHECK(one != requestSeen(rig, start + "2\r\n").user);
 }
 
@@ -190,7 +190,7 @@ TEST_CASE("a body that cannot be metered gets 400 naming the field, and the next
   CHECK_THAT(refusalOf("{\"model\":"), hasText("JSON"));
   CHECK_THAT(refusalOf(Ask{.endpoint = endpoint, .fields = R"("model":"other",)"}.body()),
              hasText("model"));
-  CHECK_THAT(refusalOf(Ask{.endpoint = endpoint, .model = std::string(300, 'm')}.body()),
+  CHECK_THAT(refusalOf(Ask{.endpoint = endpoint, .model = std::string(2000, 'm')}.body()),
              hasText("model"));
   CHECK_THAT(refusalOf("{\"a\":" + std::string(100'000, '[') + std::string(100'000, ']') + "}"),
              hasText("deep"));
