@@ -9,6 +9,8 @@ Card* tableCard(QWidget* table, QLayout* head) {
     strip->addStrut(scaled(28));
     content->insertLayout(0, padded(strip, {12, 8, 10, 0}));
   }
+  // A chosen last row would otherwise cover the rounded corners.
+  content->addSpacing(6);
   return new Card(content, Card::Kind::Panel, 0);
 }
 

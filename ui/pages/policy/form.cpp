@@ -157,13 +157,13 @@ void Form::commitTyped(std::size_t index) {
   };
   // Some values are valid only together, as a boost's factor and its end are.
   const Tree alone = typedPatch(rows_[index]);
-  Tree together = alone;
+  Tree together;
   std::vector<QPointer<Field>> waiting;
   for (const Row& other : rows_) {
     auto* field = qobject_cast<Field*>(other.input);
-    if (!field || field->state() != Field::State::Invalid) continue;
-    addToPatch(together, typedPatch(other));
-    waiting.emplace_back(field);
+    const bool isWaiting = field && field->state() == Field::State::Invalid;
+    if (isWaiting || &other == &rows_[index]) addToPatch(together, typedPatch(other));
+    if (isWaiting) waiting.emplace_back(field);
   }
   if (waiting.empty() || !commit(together).isEmpty()) return showProblem(index, commit(alone));
   for (Field* field : waiting) {

@@ -70,11 +70,10 @@ void Lanes::refresh(const telemetry::Snapshot& snapshot) {
   for (std::size_t i = 0; i < lines_.size(); ++i) {
     const telemetry::Lane& lane = snapshot.lanes[i];
     const Line& line = lines_[i];
-    const QString oldest = lane.queued > 0 ? durationText(lane.oldestWait) : kDash;
+    const Text oldest = "Oldest " + strong(durationText(lane.oldestWait), Tone::Text) + " of ";
     line.count->setText(countText(lane.queued) + " waiting");
     line.bar->set(laneParts(snapshot, lane), scale);
-    line.oldest->setText("Oldest " + strong(oldest, Tone::Text) + " of " +
-                         durationText(lane.maxWait));
+    line.oldest->setText((lane.queued > 0 ? oldest : "Target ") + durationText(lane.maxWait));
     line.wait->set(waitLevel(lane.oldestWait, lane.maxWait));
   }
 }

@@ -9,7 +9,9 @@
 namespace sluice::ui {
 namespace {
 
-/// A tenant's row outlasts its wait by this long, or brief waits would make the table flicker.
+// So that the table does not flicker, a row comes only with a wait that a person would notice, and
+// stays for a while after it.
+constexpr Duration kNoticeableWait = 250ms;
 constexpr Duration kRowLinger = 10s;
 
 enum class ShareColumn { Tenant, Lane, Weight, Waiting, Oldest, Entitled, Received };
@@ -35,7 +37,9 @@ Cell waiterCell(const telemetry::Snapshot& snapshot, const Waiter& waiter, Share
   const telemetry::LaneShare& share = waiter.share;
   const telemetry::TenantRow* tenant = snapshot.tenant(share.tenant);
   const bool isWaiting = waiter.seenAt == snapshot.at;
-  if (!isWaiting && column > ShareColumn::Waiting) return {.text = muted(kDash), .number = 0};
+  if (!isWaiting && column > ShareColumn::Waiting) {
+    return {.text = muted(column == ShareColumn::Oldest ? kDash : ""), .number = 0};
+  }
   switch (column) {
     case ShareColumn::Tenant: return {strong(qs(share.tenant))};
     case ShareColumn::Lane:
@@ -90,7 +94,8 @@ QueuePage::QueuePage(Console& console)
   depth_->setLeastTop(10);
   estimate_->setLeastTop(1);
   estimate_->setFormat(secondsText);
-  shares_->setEmptyText("No tenant is waiting. Shares matter only while something is scarce.");
+  shares_->setEmptyText(
+      "No tenant has to wait long. Shares matter only while something is scarce.");
   auto* charts =
       row({{new Card(column({depth_})), 1}, {new Card(column({estimate_})), 1}}, kCardGap);
   setLayout(column({verdict_, lanes_, {charts, 4}, {tableCard(shares_), 5}}, kCardGap));
@@ -136,8 +141,9 @@ void QueuePage::showVerdict(const telemetry::Snapshot& snapshot) {
 void QueuePage::showShares(const telemetry::SnapshotPtr& snapshot) {
   for (std::size_t lane = 0; lane < snapshot->lanes.size(); ++lane) {
     for (const telemetry::LaneShare& share : snapshot->lanes[lane].tenants) {
-      waiters_[QString::number(lane) + "/" + qs(share.tenant)] = {static_cast<Priority>(lane),
-                                                                  share, snapshot->at};
+      const QString id = QString::number(lane) + "/" + qs(share.tenant);
+      if (share.oldestWait < kNoticeableWait && !waiters_.contains(id)) continue;
+      waiters_[id] = {static_cast<Priority>(lane), share, snapshot->at};
     }
   }
   std::erase_if(waiters_, [now = snapshot->at](const auto& entry) {

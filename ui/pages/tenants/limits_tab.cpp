@@ -73,7 +73,7 @@ const LimitView& mostPressing(const std::vector<LimitView>& limits) {
 
 LimitsTab::LimitsTab(Console& console)
     : console_(console),
-      limits_((new Table("Tenant's limits", limitStateColumns(), 46))->fitted()),
+      limits_((new Table("Tenant's limits", limitStateColumns(), 44))->fitted()),
       level_(new Chart("Level", console.axis())),
       demand_(new Chart("Demand", console.axis())),
       charts_(boxed(
@@ -85,7 +85,6 @@ LimitsTab::LimitsTab(Console& console)
             showCharts();
           },
           [this] { return seriesOf_; })) {
-  charts_->setMinimumHeight(scaled(170));
   QSizePolicy keepsRoom = charts_->sizePolicy();
   keepsRoom.setRetainSizeWhenHidden(true);
   charts_->setSizePolicy(keepsRoom);
@@ -153,16 +152,16 @@ void LimitsTab::showCharts() {
   for (QPointF& point : asked) point.ry() *= toSeconds(per);
   demand_->setTitle("Demand/" + periodSign(per));
   demand_->setFormat(amountFormat(level.unit));
-  demand_->setLines({{isShared ? "asked for" : "all together", Tone::Wait, std::move(asked)}});
-  std::optional<ChartMark> quota;
+  std::vector<ChartLine> lines = {{isShared ? "asked" : "all together", Tone::Wait, asked}};
   // One subject's quota says nothing beside the demand of thousands.
   if (!isHeld(level.unit) && (isShared || limit->subjects <= 1)) {
     const double pace =
         static_cast<double>(limit->amount) * toSeconds(per) / toSeconds(limit->period);
-    quota = {pace, "quota " + quotaText(level.unit, limit->amount, limit->period) +
-                       (isShared ? "" : " each")};
+    for (QPointF& point : asked) point.setY(pace);
+    const QString name = "quota " + quotaText(level.unit, limit->amount, limit->period);
+    lines.insert(lines.begin(), {name, Tone::Text, std::move(asked)});
   }
-  demand_->setTarget(quota);
+  demand_->setLines(std::move(lines));
 }
 
 }  // namespace sluice::ui
