@@ -127,6 +127,27 @@ TEST_CASE("idle time earns no credit") {
         Approx(run.received["a/ann"].slotSeconds).epsilon(0.1));
 }
 
+TEST_CASE("slightly over capacity, users who come back are refused at once, not timed out") {
+  Rig rig("limits.gpu = { concurrency = 200 }\ntenants.a = {}\ntenants.b = {}");
+  std::mt19937 random(GENERATE(1U, 2U));
+  const double load = GENERATE(1.03, 1.5);
+  std::uniform_real_distribution seconds(2.0, 14.0);
+  std::exponential_distribution gap(load * 200 / 8);
+  while (rig.now() < kRigStart + 400s) {
+    rig.wait(fromSeconds(gap(random)));
+    const char* tenant = random() % 2 == 0 ? "a" : "b";
+    rig.send(from(tenant, std::to_string(random() % 150)), [&](Call& call) {
+      if (call.admitted()) rig.clock.after(fromSeconds(seconds(random)), [&] { rig.settle(call); });
+    });
+  }
+  const auto count = [&](Reason reason) {
+    return std::ranges::count(rig.calls, reason, [](const Call& c) { return c.decision.reason; });
+  };
+  CAPTURE(load);
+  CHECK(count(Reason::QueueTimeout) < count(Reason::WaitTooLong) / 10);
+  CHECK(count(Reason::None) > 0.98 * 400 * 200 / 8);
+}
+
 TEST_CASE("a backlogged token bucket is nearly all used, and never overdrawn") {
   Backlog run(kThreeToOne + kTokenRate, GENERATE(1U, 2U, 3U));
   double settled = 0;

@@ -161,10 +161,6 @@ void FairQueue::remove(Flight& flight) {
   flight.PlaceHook<InFlow>::unlink();
   flight.PlaceHook<InTenant>::unlink();
   flight.PlaceHook<InLane>::unlink();
-  flight.userShare->removeRequest();
-  flight.tenantShare->removeRequest();
-  if (flight.tenantShare->queued == 0) flight.tenantShare->unlink();
-  --size_;
 
   if (flow.byArrival.empty()) {
     Group& group = flow.group;
@@ -174,6 +170,10 @@ void FairQueue::remove(Flight& flight) {
     if (group.flows.empty()) pool.groups.erase(group.self);
     if (pool.groups.empty()) pools_.remove_if([&](const Pool& other) { return &other == &pool; });
   }
+  flight.userShare->removeRequest();
+  flight.tenantShare->removeRequest();
+  if (flight.tenantShare->queued == 0) flight.tenantShare->unlink();
+  --size_;
   if (Lane& lane = lanes_[flight.lane()]; lane.byArrival.empty()) {
     lane.credit = std::min(lane.credit, 0.0);
   }
@@ -323,10 +323,19 @@ Flight* FairQueue::victimFor(const Flight& newcomer) {
 double FairQueue::partAheadOf(const Flight& newcomer) const {
   const TenantShare* tenant = find(*newcomer.tenant, newcomer.lane());
   if (tenant == nullptr || tenant->queued == 0) return 0;
-  const auto user = tenant->byUser.find(newcomer.user);
-  const std::int64_t rounds = 1 + (user == tenant->byUser.end() ? 0 : user->second.queued);
-  return std::min(1.0, static_cast<double>(rounds * tenant->users.members) /
-                           static_cast<double>(tenant->queued));
+  const double round =
+      static_cast<double>(tenant->users.members) / static_cast<double>(tenant->queued);
+  const auto found = tenant->byUser.find(newcomer.user);
+  if (found == tenant->byUser.end()) return round;
+
+  // A user who has had more than the others sits out that many rounds.
+  const UserShare& user = found->second;
+  const double lead = std::max(user.served + user.owed - tenant->users.clock, 0.0);
+  const double cost = guess(newcomer, tenant->scarce).cost;
+  const double satOut = cost > 0 ? lead / cost : 0;
+  // Each of its own takes a round too: others will have come to take the places of those who go.
+  const double rounds = static_cast<double>(user.queued + 1) + satOut;
+  return rounds * round - 1 / static_cast<double>(tenant->queued);
 }
 
 Flight* FairQueue::oldest(std::size_t lane) const {

@@ -56,7 +56,7 @@ public:
   /// The request that should give up its place to `newcomer` in a full queue, or null.
   Flight* victimFor(const Flight& newcomer);
 
-  /// How many of its tenant's waiting requests would go before `newcomer`, as a fraction.
+  /// How many of its tenant's requests would go before `newcomer`, over the number waiting now.
   double partAheadOf(const Flight& newcomer) const;
 
   /// The longest waiting, or null.

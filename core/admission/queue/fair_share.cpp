@@ -1,6 +1,7 @@
 #include "admission/queue/fair_share.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace sluice {
 
@@ -12,24 +13,26 @@ void Share::addRequest() {
 
 void Share::removeRequest() {
   if (--queued > 0) return;
+  served += std::exchange(owed, 0);
   circle->weight = --circle->members == 0 ? 0 : circle->weight - weight;
 }
 
 void Share::charge(double cost) {
-  correct(cost);
+  boost::container::small_vector<Seat*, 2> seated;
+  for (Seat* seat : seats) {
+    if (seat->isSeated()) seated.push_back(seat);
+    seat->stand();
+  }
+  served += cost / weight + std::exchange(owed, 0);
+  for (Seat* seat : seated) seat->order.insert(*seat);
+
   // The clock moves on by an equal round, or a stream of newcomers would starve those who have had
   // a turn; and never past this member, or those who stay would starve the newcomers.
   circle->clock = std::max(circle->clock, std::min(circle->clock + cost / circle->weight, served));
 }
 
 void Share::correct(double cost) {
-  boost::container::small_vector<Seat*, 2> seated;
-  for (Seat* seat : seats) {
-    if (seat->isSeated()) seated.push_back(seat);
-    seat->stand();
-  }
-  served += cost / weight;
-  for (Seat* seat : seated) seat->order.insert(*seat);
+  (queued > 0 ? owed : served) += cost / weight;
 }
 
 Seat::Seat(Share& owner, Order& among, GateList needs)

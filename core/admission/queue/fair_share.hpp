@@ -26,6 +26,7 @@ struct Share {
   Circle* circle = nullptr;
   double weight = 1;
   double served = 0;  ///< cost received, over weight: the lowest goes next
+  double owed = 0;    ///< corrections that wait for its next turn
   std::int64_t queued = 0;
   boost::container::small_vector<Seat*, 1> seats;
 
@@ -38,7 +39,8 @@ struct Share {
   /// It was served at a guessed cost.
   void charge(double cost);
 
-  /// The guess was short by `cost`, or over if that is negative.
+  /// The guess was short by `cost`, or over if that is negative. A request that is next in line
+  /// keeps its place, so that the wait it was let in on stays true.
   void correct(double cost);
 };
 
