@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "gateway/buffers.hpp"
 #include "gateway/station.hpp"
 #include "llm/headers.hpp"
 
@@ -170,12 +171,15 @@ void Call::onRuling(Ruling ruling) {
   ruling.headers += arrival_.corsHeaders;
   if (!ruling.admits()) {
     responder_.send(ruling.status, ruling.headers, ruling.body);
+    recycle(ruling.headers);
+    recycle(arrival_.outgoing.headers);
+    recycle(arrival_.outgoing.body);
     return end();
   }
   stage_ = Stage::Relaying;
   expectation_.reservedOutput = ruling.reservedOutput;
-  relay_.emplace(*this, responder_, expectation_, std::move(ruling.headers));
-  relay_->start(station_.clients_[upstream_->index], std::move(arrival_.outgoing));
+  relay_.emplace(*this, responder_, arrival_.outgoing, expectation_, std::move(ruling.headers));
+  relay_->start(station_.clients_[upstream_->index]);
 }
 
 void Call::reportProgress(std::int64_t outputTokens) {

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <ctime>
 
+#include "gateway/buffers.hpp"
 #include "gateway/rejection.hpp"
 #include "llm/headers.hpp"
 
@@ -42,9 +43,7 @@ std::optional<Duration> waitOf(std::string_view text, double unitSeconds) {
 
 std::string upstreamHeaders(const net::Headers& headers, bool isMetered,
                             const std::vector<std::string>& upstreamAuth) {
-  constexpr std::size_t kUsualBytes = 512;
-  std::string lines;
-  lines.reserve(kUsualBytes);
+  std::string lines = takeBuffer();
   lines += "accept-encoding: identity\r\n";  // so that usage can be read
   if (isMetered) lines += kJsonType;
   const std::string_view connection = headers.get("connection");

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "gateway/buffers.hpp"
 #include "gateway/call.hpp"
 #include "gateway/forwarding.hpp"
 #include "llm/errors.hpp"
@@ -25,25 +26,20 @@ constexpr std::int64_t kProgressStep = 16;
 constexpr std::string_view kUpstreamError = "upstream_error";
 constexpr std::string_view kUpstreamTimeout = "upstream_timeout";
 
-template <class T>
-void release(T& value) {
-  const T dropped = std::move(value);
-}
-
 }  // namespace
 
-Relay::Relay(Call& call, const net::Responder& responder, const Expectation& expected,
-             std::string headers)
+Relay::Relay(Call& call, const net::Responder& responder, net::ClientRequest& request,
+             const Expectation& expected, std::string headers)
     : call_(call),
       responder_(responder),
+      request_(request),
       expected_(expected),
       headers_(std::move(headers)),
       ownHeaderBytes_(headers_.size()),
       meter_(expected.endpoint, expected.tokenizer, expected.hidesUsage),
       nextProgress_(expected.reservedOutput + 1) {}
 
-void Relay::start(net::HttpClient& client, net::ClientRequest request) {
-  request_ = std::move(request);
+void Relay::start(net::HttpClient& client) {
   client.start(request_, *this);
 }
 
@@ -56,7 +52,8 @@ void Relay::onReply(const net::ReplyPart& part) {
 }
 
 void Relay::onHead(const net::HttpResponse& head) {
-  release(request_);
+  recycle(request_.headers);
+  recycle(request_.body);
   mode_ = modeOf(head);
   outcome_.status = head.status;
   appendReplyHeaders(headers_, head.headers);
@@ -131,7 +128,7 @@ void Relay::pass(std::string_view bytes) {
     if (mode_ == Mode::Events) headers_ += "x-accel-buffering: no\r\n";
     responder_.start(outcome_.status, headers_, bytes);
     responder_.onDrained([this] { resume(); });
-    release(headers_);
+    recycle(headers_);
   }
   if (responder_.isCongested()) pause();
 }
@@ -142,6 +139,7 @@ void Relay::complete(std::string_view bytes) {
     responder_.end(bytes);
   } else {
     responder_.send(outcome_.status, headers_, bytes);
+    recycle(headers_);
   }
   call_.end();
 }

@@ -24,10 +24,10 @@ public:
   };
 
   /// `headers` are the gateway's own lines for the reply. The rest belong to `call`.
-  Relay(Call& call, const net::Responder& responder, const Expectation& expected,
-        std::string headers);
+  Relay(Call& call, const net::Responder& responder, net::ClientRequest& request,
+        const Expectation& expected, std::string headers);
 
-  void start(net::HttpClient& client, net::ClientRequest request);
+  void start(net::HttpClient& client);
 
   // Each of these ends the call, which may destroy the relay.
   void abandon();
@@ -57,8 +57,8 @@ private:
 
   Call& call_;
   const net::Responder& responder_;
+  net::ClientRequest& request_;  ///< emptied when the reply's head comes
   const Expectation& expected_;
-  net::ClientRequest request_;  ///< until the reply's head comes
   std::string headers_;         ///< until they are sent
   std::size_t ownHeaderBytes_;  ///< how much of `headers_` is the gateway's
   std::string body_;            ///< of a plain reply; only its end if it is very large

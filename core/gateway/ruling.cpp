@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "admission/explain.hpp"
+#include "gateway/buffers.hpp"
 #include "gateway/rejection.hpp"
 #include "llm/errors.hpp"
 #include "llm/headers.hpp"
@@ -14,9 +15,6 @@ namespace {
 
 /// Past this the official SDKs retry early or sleep it all, so they are told not to retry.
 constexpr Duration kLongestSdkWait = 60s;
-
-/// Room for the upstream's headers too.
-constexpr std::size_t kUsualReplyHeaderBytes = 1000;
 
 std::optional<llm::QuotaKind> quotaKindOf(Unit unit) {
   switch (unit) {
@@ -58,9 +56,10 @@ void appendRetryHeaders(std::string& lines, Duration wait, Duration preciseWait)
 }
 
 Ruling rulingOf(const Decision& decision, Endpoint dialect) {
-  Ruling ruling{.status = statusOf(decision.reason), .reservedOutput = decision.reserved.output};
+  Ruling ruling{.status = statusOf(decision.reason),
+                .headers = takeBuffer(),
+                .reservedOutput = decision.reserved.output};
   std::string& lines = ruling.headers;
-  lines.reserve(kUsualReplyHeaderBytes);
   net::appendHeader(lines, "x-sluice-request-id", formatRequestId(decision.id));
   appendQuota(lines, decision, dialect);
   if (ruling.admits()) return ruling;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gateway/buffers.hpp"
 #include "gateway/forwarding.hpp"
 #include "gateway/provenance.hpp"
 #include "gateway/routes.hpp"
@@ -80,7 +81,7 @@ void Station::serve(net::HttpRequest& request, const net::Responder& responder) 
                   .dialect = dialect,
                   .outgoing = {std::move(request.method), std::move(request.target),
                                upstreamHeaders(headers, isMetered, upstreamAuthHeaders_),
-                               std::move(request.body)},
+                               std::exchange(request.body, takeBuffer())},
                   .corsHeaders = std::move(cors)};
   std::make_shared<Call>(*this, std::move(arrival), responder)->begin(directory_->policy());
 }

@@ -1,0 +1,1 @@
+sluice_tests(e2e sluice_test_daemon)
