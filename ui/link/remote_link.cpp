@@ -116,14 +116,31 @@ void RemoteLink::readEvents() {
   unread_.remove(0, lines.size() - 1);
   const qsizetype event = lines.lastIndexOf("\ndata:");
   if (event < 0) return;
-  const std::string_view json(lines.data() + event + 6,
-                              lines.data() + lines.indexOf('\n', event + 1));
-  telemetry::SnapshotPtr snapshot;
-  try {
-    snapshot = std::make_shared<telemetry::Snapshot>(admin::readSnapshot(json));
-  } catch (const Error& error) {
-    return drop(QString("Its events cannot be read: %1").arg(error.what()));
-  }
+  unparsed_.assign(lines.data() + event + 6, lines.data() + lines.indexOf('\n', event + 1));
+  parseNewest();
+}
+
+// A thousand tenants take longer to read than a frame may.
+void RemoteLink::parseNewest() {
+  if (unparsed_.empty() || std::exchange(parsing_, true)) return;
+  parser_.start([this, json = std::exchange(unparsed_, {})] {
+    telemetry::SnapshotPtr snapshot;
+    QString fault;
+    try {
+      snapshot = std::make_shared<telemetry::Snapshot>(admin::readSnapshot(json));
+    } catch (const Error& error) {
+      fault = error.what();
+    }
+    QMetaObject::invokeMethod(
+        this, [this, snapshot, fault] { onParsed(snapshot, fault); }, Qt::QueuedConnection);
+  });
+}
+
+void RemoteLink::onParsed(const telemetry::SnapshotPtr& snapshot, const QString& fault) {
+  parsing_ = false;
+  if (!stream_ || httpStatusOf(*stream_) != 200) return;
+  if (!snapshot) return drop("Its events cannot be read: " + fault);
+  parseNewest();
   if (status().state != LinkStatus::State::Connected) {
     failures_ = 0;
     const std::string role = stream_->rawHeader(admin::kRoleHeader.data()).toStdString();
@@ -147,6 +164,7 @@ void RemoteLink::drop(const QString& cause, LinkStatus::State state) {
   stream->abort();
   stream->deleteLater();
   silence_.stop();
+  unparsed_.clear();
   const std::chrono::milliseconds wait = 1s * (1 << std::min(failures_++, 3));
   if (state == LinkStatus::State::Disconnected) retry_.start(wait);
   setStatus({state, status().role, cause, QDeadlineTimer(wait)});

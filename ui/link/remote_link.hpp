@@ -2,6 +2,7 @@
 
 #include <QNetworkAccessManager>
 #include <QPointer>
+#include <QThreadPool>
 #include <QTimer>
 #include <QUrl>
 
@@ -28,6 +29,8 @@ public:
 private:
   QNetworkRequest requestFor(std::string_view target) const;
   void readEvents();
+  void parseNewest();
+  void onParsed(const telemetry::SnapshotPtr& snapshot, const QString& fault);
   void onStreamEnd();
   void drop(const QString& cause, LinkStatus::State state = LinkStatus::State::Disconnected);
 
@@ -39,6 +42,9 @@ private:
   QTimer retry_;
   QTimer silence_;
   int failures_ = 0;
+  std::string unparsed_;  ///< the newest event, while the parser is busy with an older one
+  bool parsing_ = false;
+  QThreadPool parser_;  ///< last, so that it has finished before anything else goes
 };
 
 }  // namespace sluice::ui

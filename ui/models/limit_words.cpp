@@ -71,8 +71,8 @@ QString limitKindText(const Limit& limit) {
        {filter.endpoint, filter.model, filter.upstream, filter.priority}) {
     if (!only.empty()) text += ", only " + qs(only);
   }
-  return text +
-         (limit.onExceed == OnExceed::Queue ? ". Past it, requests wait." : ". Past it, 429.");
+  return text + (limit.onExceed == OnExceed::Queue ? ". Past it, requests wait."
+                                                   : ". Past it, requests are refused.");
 }
 
 QString limitEffectText(const Limit& limit, const telemetry::TenantDetail* traffic) {
@@ -85,7 +85,10 @@ QString limitEffectText(const Limit& limit, const telemetry::TenantDetail* traff
 
   const auto worth = [&](std::int64_t amount, std::int64_t each) {
     if (!known) return amountText(limit.unit, amount) + (limit.unit == Unit::Usd ? "" : " tokens");
-    return countText(amount / each, countsRequests(limit.unit) ? "request" : "typical request");
+    const QString noun = countsRequests(limit.unit) ? "request" : "typical request";
+    const std::int64_t count = amount / each;
+    return count < 10'000 ? countText(count, noun)
+                          : shortAmount(Unit::Requests, count) + " " + noun + "s";
   };
   switch (quota.algorithm) {
     case Algorithm::Held:
@@ -116,7 +119,8 @@ Text limitStateText(const telemetry::LimitView& view) {
   } else if (view.waiting > 0 && view.level.shareLeft() < 0.05) {
     text += ", " + toned(Tone::Wait, countText(view.waiting) + " waiting");
   }
-  if (view.peak.value_or(0) > 0) text += ". Peak " + shortAmount(view.level.unit, *view.peak);
+  if (view.peak.value_or(0) > 0 && view.algorithm != Algorithm::Calendar)
+    text += ". Peak demand " + shortAmount(view.level.unit, *view.peak);
   return text + ".";
 }
 

@@ -1,6 +1,7 @@
 #include "ui/models/series.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <boost/describe/members.hpp>
 #include <boost/mp11/algorithm.hpp>
@@ -45,6 +46,19 @@ telemetry::Series continued(const telemetry::Series& earlier, telemetry::Series 
     prependEarlier(limit.demand, old.demand, back - count, count, telemetry::kUnknown);
   }
   return fresh;
+}
+
+std::vector<float> movingAverage(std::span<const float> values, std::size_t count) {
+  std::vector<float> means;
+  means.reserve(values.size());
+  for (std::size_t end = 1; end <= values.size(); ++end) {
+    float sum = 0;
+    std::size_t taken = 0;
+    while (taken < std::min(count, end) && !std::isnan(values[end - 1 - taken]))
+      sum += values[end - ++taken];
+    means.push_back(taken > 0 ? sum / static_cast<float>(taken) : telemetry::kUnknown);
+  }
+  return means;
 }
 
 }  // namespace sluice::ui

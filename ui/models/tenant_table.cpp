@@ -1,5 +1,6 @@
 #include "ui/models/tenant_table.hpp"
 
+#include "ui/models/series.hpp"
 #include "ui/models/words.hpp"
 
 namespace sluice::ui {
@@ -13,7 +14,7 @@ Cell demandCell(const TenantRow& row) {
   if (values.empty()) values.resize(2);
   const QString rate = compactText(row.activity.offeredRate) + "/s";
   return {.text = rate,
-          .picture = Spark{std::move(values), toneOf(row.state)},
+          .picture = Spark{movingAverage(values, 3), toneOf(row.state)},
           .number = -row.activity.offeredRate,
           .tip = "Requests over the last minute; now " + rate};
 }
@@ -47,11 +48,13 @@ Cell refusedCell(const TenantRow& row) {
       .isLink = true};
 }
 
-/// Queued and near a limit come and go from one second to the next, so they share a rank.
+/// By the last minute, since a state can come and go from one second to the next.
 int rankOf(const TenantRow* row) {
-  constexpr std::array ranks = {4, 3, 2, 2, 0, 1};
-  static_assert(ranks.size() == kCountOf<TenantState>);
-  return ranks[indexOf(row->state)];
+  if (row->state == TenantState::Suspended) return 2;
+  const double refused = row->activity.lastMinute.refusedShare().value_or(0);
+  if (refused >= 0.01) return refused >= 0.1 ? 0 : 1;
+  if (row->activity.waitP95 >= 1s) return 3;
+  return row->state == TenantState::Idle ? 5 : 4;
 }
 
 }  // namespace
@@ -59,7 +62,7 @@ int rankOf(const TenantRow* row) {
 std::vector<Column> tenantColumns() {
   return {{"Tenant", 112, 3},
           {"State", 104, 1},
-          {"Demand", 84, 1, Qt::AlignLeft, 2},
+          {"Demand", 84, 2, Qt::AlignLeft, 2},
           {"Requests left", 118, 3, Qt::AlignLeft, 1},
           {"Tokens left", 118, 3},
           {"In flight", 92, 1, Qt::AlignRight},

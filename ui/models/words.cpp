@@ -5,6 +5,7 @@
 #include "admission/explain.hpp"
 #include "base/text.hpp"
 #include "policy/quantity.hpp"
+#include "ui/models/series.hpp"
 
 namespace sluice::ui {
 
@@ -52,7 +53,10 @@ QString capitalised(std::string_view word) {
 
 QString quotaText(Unit unit, std::int64_t amount, Duration period) {
   if (isHeld(unit)) return qs(spellAmount(amount, unit));
-  return (unit == Unit::Usd ? "$" : "") + qs(spellRate({amount, period}, unit));
+  const QString rate = qs(spellRate({amount, period}, unit));
+  if (unit != Unit::Usd) return rate;
+  return amount % kNanosPerUsd == 0 ? amountText(unit, amount) + rate.mid(rate.indexOf('/'))
+                                    : "$" + rate;
 }
 
 QString originText(Origin::Kind kind, std::string_view name) {
@@ -133,7 +137,10 @@ ChartLine lineOf(const telemetry::Series& series, float telemetry::Point::* fiel
   std::vector<float> values;
   values.reserve(series.points.size());
   for (const telemetry::Point& point : series.points) values.push_back(point.*field);
-  return {name, tone, pointsOf(series, values)};
+  // Counted by the second, a rate is mostly noise. Waits are left alone: their spikes matter.
+  const bool isWait = std::isnan(telemetry::Point().*field);
+  const bool isFine = series.step <= 1s && series.step * std::ssize(values) > 61s;
+  return {name, tone, pointsOf(series, isFine && !isWait ? movingAverage(values, 5) : values)};
 }
 
 }  // namespace sluice::ui

@@ -5,6 +5,7 @@
 
 #include "ui/pages/inspector/inspector.hpp"
 #include "ui/shell/draft_bar.hpp"
+#include "ui/shell/what_if_card.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/layout.hpp"
 
@@ -14,7 +15,9 @@ SideColumn::SideColumn(Console& console, const Actions& actions)
     : console_(console),
       inspector_(new Inspector(console)),
       panes_(new QStackedLayout),
-      foot_(boxed(padded(column({new DraftBar(console, actions)}, 10), {16, 12, 16, 12}))) {
+      foot_(
+          boxed(padded(column({new WhatIfCard(console, this), new DraftBar(console, actions)}, 10),
+                       {16, 12, 16, 12}))) {
   auto* back = new Button("Back", Button::Kind::Quiet, Icon::Back);
   back_ = boxed(padded(row({back, kStretch}), {8, 8, 8, 0}));
   QWidget* stack = boxed(panes_);

@@ -104,7 +104,7 @@ QColor colorOf(Tone tone) {
 
 QColor tintOf(Tone tone) {
   QColor tint = colorOf(tone);
-  tint.setAlphaF(0.13F);
+  tint.setAlphaF(Theme::instance().isDark() ? 0.13F : 0.11F);
   return tint;
 }
 

@@ -5,6 +5,7 @@
 #include <QLineSeries>
 #include <QValueAxis>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 #include "base/text.hpp"
@@ -97,6 +98,10 @@ public:
     // The first line is the most important, and so goes on top.
     for (auto line = owner_.lines_.rbegin(); line != owner_.lines_.rend(); ++line) {
       for (QList<QPointF>& run : thinnedRuns(pointsWithin(*line, axis()), 2 * perPixel())) {
+        if (run.size() == 1) {
+          const QPointF reach(1.5 * perPixel(), 0);  // a point alone would draw nothing
+          run = {run.front() - reach, run.front() + reach};
+        }
         // x goes in as a fraction: moving Qt's own axis would lay every line out twice.
         for (QPointF& point : run) point.setX((point.x() - axis().from()) / span());
         QLineSeries* series = seriesAt(used++);
@@ -126,15 +131,11 @@ protected:
       if (box.right() <= width()) paintText(*painter, box, tick.label, Type::Tiny, Tone::Muted);
     }
     paintMarkers(*painter);
-    if (const auto& target = owner_.target_) {
-      levelLine(*painter, target->at, colors().muted);
-      paintText(*painter,
-                QRectF(area_.left() + 4, yOf(target->at) - scaled(16), area_.width(), scaled(16)),
-                target->label, Type::Tiny, Tone::Muted);
-    }
+    if (owner_.target_) levelLine(*painter, owner_.target_->at, colors().muted);
   }
 
   void drawForeground(QPainter* painter, const QRectF&) override {
+    if (owner_.target_) paintTargetLabel(*painter, *owner_.target_);
     const std::optional<double> at = axis().crosshair();
     if (!at || *at < axis().from() || *at > axis().to()) return;
     uprightLine(*painter, *at, colors().muted);
@@ -193,6 +194,15 @@ private:
 
   void uprightLine(QPainter& painter, double at, const QColor& color) const {
     painter.fillRect(QRectF(std::round(xOf(at)), area_.top(), 1, area_.height()), color);
+  }
+
+  void paintTargetLabel(QPainter& painter, const ChartMark& target) const {
+    const QRectF box(area_.left(), std::round(yOf(target.at)) - scaled(15) - 1,
+                     textWidth(target.label, Type::Tiny) + 8, scaled(15));
+    QColor backing = colors().panel;
+    backing.setAlphaF(0.85F);
+    paintBox(painter, box, backing, Qt::transparent, 3);
+    paintText(painter, box, target.label, Type::Tiny, Tone::Muted, Qt::AlignHCenter);
   }
 
   /// Newest first, so that where labels would collide the newest is the one that is named.
@@ -316,19 +326,23 @@ void Chart::paintEvent(QPaintEvent* event) {
   if (!event->rect().intersects(strip)) return;
   QPainter painter(this);
   paintText(painter, strip, strong(title_));
+  if (lines_.size() == 1 && lines_.front().name.isEmpty()) return;
   const int room = width() - textWidth(strong(title_));
-  const auto entryWidth = [](const ChartLine& line) {
-    return textWidth(line.name, Type::Small) + 20;
+  Type type = Type::Small;
+  int gap = 8;
+  const auto entryWidth = [&](const ChartLine& line) {
+    return gap + 12 + textWidth(line.name, type);
   };
-  int needed = 0;
-  std::size_t shown = 0;
-  while (shown < lines_.size() && needed + entryWidth(lines_[shown]) <= room) {
-    needed += entryWidth(lines_[shown++]);
-  }
-  strip.setLeft(width() - needed);
-  for (const ChartLine& line : std::span(lines_).first(shown)) {
-    painter.fillRect(strip.x() + 8, strip.center().y(), 8, 2, lineColor(line));
-    paintText(painter, strip.adjusted(20, 0, 0, 0), line.name, Type::Small, Tone::Muted);
+  std::span<const ChartLine> shown(lines_);
+  const auto needed = [&] {
+    return std::transform_reduce(shown.begin(), shown.end(), 0, std::plus(), entryWidth);
+  };
+  if (needed() > room) std::tie(type, gap) = std::pair(Type::Tiny, 5);
+  while (!shown.empty() && needed() > room) shown = shown.first(shown.size() - 1);
+  strip.setLeft(width() - needed());
+  for (const ChartLine& line : shown) {
+    painter.fillRect(strip.x() + gap, strip.center().y(), 8, 2, lineColor(line));
+    paintText(painter, strip.adjusted(gap + 12, 0, 0, 0), line.name, type, Tone::Muted);
     strip.setLeft(strip.x() + entryWidth(line));
   }
 }

@@ -83,7 +83,7 @@ void paintSparkline(QPainter& painter, const QRectF& box, std::span<const float>
   for (const float value : values) top = std::fmax(top, value);
   const auto pointOf = [&](std::size_t i) {
     const double along = static_cast<double>(i) / static_cast<double>(values.size() - 1);
-    const double up = top > 0 ? values[i] / top : 0;
+    const double up = top > 0 ? 0.8 * values[i] / top : 0;
     return QPointF(box.left() + along * box.width(), box.bottom() - 1 - up * (box.height() - 2));
   };
   painter.save();

@@ -29,8 +29,7 @@ QString weightMeaning(const Policy& policy, const Tenant& tenant) {
   }
   const QString lane = qs(nameOf(tenant.priority));
   if (others == 0) return "the only " + lane + " tenant";
-  return percentText(tenant.weight / (tenant.weight + others)) + " of " + lane +
-         " when all are busy";
+  return percentText(tenant.weight / (tenant.weight + others)) + " of " + lane + " when busy";
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "policy/quantity.hpp"
 #include "ui/models/limit_words.hpp"
 #include "ui/models/words.hpp"
+#include "ui/pages/inspector/suggest_panel.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/field.hpp"
@@ -29,6 +30,7 @@ LimitEditor::LimitEditor(Console& console, LimitKey key)
       state_(new Label({}, Type::Small, Tone::Muted)),
       problem_((new Label({}, Type::Small, Tone::No))->wrapped()),
       details_(makeDetails()) {
+  slider_->setFixedHeight(22);
   bar_->setAccessibleName(qs(key_.name) + " level");
   more_->setCheckable(true);
   // The two sentences have a line each, so that no slider moves while it is being dragged.
@@ -63,10 +65,11 @@ QWidget* LimitEditor::makeDetails() {
   });
   connect(inherit_, &Button::clicked, this,
           [this] { console_.draft().set(editPathOf(key_), nullptr); });
-  auto* lines = column({kind_, row({new Label("Mode"), kStretch, mode_}), burstRow_,
-                        row({suggest_, inherit_, kStretch})},
-                       8);
-  return boxed(padded(column({new Card(lines, Card::Kind::Inset, 10)}), {0, 4, 0, 0}));
+  connect(suggest_, &Button::clicked, this, &LimitEditor::suggest);
+  detailLines_ = column({kind_, row({new Label("Mode"), kStretch, mode_}), burstRow_,
+                         row({suggest_, inherit_, kStretch})},
+                        8);
+  return boxed(padded(column({new Card(detailLines_, Card::Kind::Inset, 10)}), {0, 4, 0, 0}));
 }
 
 void LimitEditor::reveal() {
@@ -138,6 +141,19 @@ void LimitEditor::slide(double fraction) {
     const Limit& from = beforeDrag_ ? *beforeDrag_ : limit;
     return amountFields(from, amount);
   });
+}
+
+void LimitEditor::suggest() {
+  if (!suggestion_) {
+    suggestion_ = new SuggestPanel(console_, key_);
+    detailLines_->addWidget(suggestion_);
+    connect(suggestion_, &SuggestPanel::picked, this, [this](std::int64_t amount) {
+      // A suggestion fills the draft and never applies itself, in a demo too.
+      console_.draft().setActsAtOnce(false);
+      edit([&](const Limit& limit) { return amountFields(limit, amount); });
+    });
+  }
+  suggestion_->ask();
 }
 
 void LimitEditor::edit(const std::function<Tree(const Limit&)>& fieldsFor, Field* source) {

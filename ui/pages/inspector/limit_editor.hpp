@@ -3,6 +3,8 @@
 #include "ui/models/limit_edit.hpp"
 #include "ui/pages/console.hpp"
 
+class QVBoxLayout;
+
 namespace sluice::ui {
 
 class BucketBar;
@@ -11,6 +13,7 @@ class Choice;
 class Field;
 class Label;
 class Slider;
+class SuggestPanel;
 
 /// One limit in the inspector: its value as a field and a slider, its bar, and what it means.
 class LimitEditor : public QWidget {
@@ -31,6 +34,7 @@ private:
   void showDetails(const Limit& limit);
   Text originOf(const Limit& limit) const;
   void slide(double fraction);
+  void suggest();
   /// Puts what `fieldsFor` makes of the limit into the draft. A fault is shown at `source`.
   void edit(const std::function<Tree(const Limit&)>& fieldsFor, Field* source = nullptr);
 
@@ -53,6 +57,8 @@ private:
   QWidget* burstRow_ = nullptr;
   Button* inherit_ = nullptr;
   Button* suggest_ = nullptr;
+  QVBoxLayout* detailLines_ = nullptr;
+  SuggestPanel* suggestion_ = nullptr;
   QWidget* details_;
 };
 

@@ -41,7 +41,7 @@ OverviewPage::OverviewPage(Console& console)
       wait_(new Chart("Wait", console.axis())),
       count_(new Label({}, Type::Small, Tone::Muted)),
       filter_(new SearchField("Filter")),
-      tenants_((new Table("Tenants", tenantColumns()))->sortable()) {
+      tenants_((new Table("Tenants", tenantColumns(), 35))->sortable()) {
   verdict_->setObjectName("verdict");
   requests_->setLeastTop(2);
   depth_->setLeastTop(10);
@@ -50,7 +50,7 @@ OverviewPage::OverviewPage(Console& console)
                       {new Card(column({depth_})), 1},
                       {new Card(column({wait_})), 1}},
                      kCardGap);
-  setLayout(column({verdict_, tiles_, {charts, 7}, {makeTenantCard(), 13}}, kCardGap));
+  setLayout(column({verdict_, tiles_, {charts, 20}, {makeTenantCard(), 39}}, kCardGap));
 
   console.followSeries(this, [this](const telemetry::Series& series) { showSeries(series); });
   connect(why_, &Button::clicked, this,

@@ -17,14 +17,17 @@ const telemetry::Level* tightestSlots(const telemetry::Snapshot& snapshot) {
   return tightest;
 }
 
+QString briefUsd(std::int64_t nanos) {
+  const double usd = static_cast<double>(nanos) / kNanosPerUsd;
+  return usd < 1000 ? amountText(Unit::Usd, nanos) : "$" + compactText(usd);
+}
+
 /// Against the global budget, or else the one that is nearest its end.
 Text spendText(const telemetry::Snapshot& snapshot) {
   const auto against = [](const telemetry::Level& budget, const QString& whose) {
     const std::int64_t spent =
         std::max<std::int64_t>(0, budget.size - budget.available - budget.reserved);
-    const QString words =
-        QString("%1 of %2%3")
-            .arg(amountText(Unit::Usd, spent), amountText(Unit::Usd, budget.size), whose);
+    const QString words = QString("%1 of %2%3").arg(briefUsd(spent), briefUsd(budget.size), whose);
     return budget.shareLeft() < 0.15 ? toned(Tone::Wait, words) : Text(words);
   };
   for (const telemetry::LimitView& limit : snapshot.limits) {
@@ -85,14 +88,18 @@ void OverviewTiles::refresh(const telemetry::Snapshot& snapshot) {
 
 void OverviewTiles::showRefusals(const telemetry::Counters& minute) {
   const std::optional<double> share = minute.refusedShare();
-  const auto figure = [](std::int64_t count, const char* what) {
-    const QString words = compactText(static_cast<double>(count)) + what;
-    return count > 0 ? toned(Tone::No, words) : Text(words);
+  const auto figure = [](std::int64_t count) {
+    return toned(count > 0 ? Tone::No : Tone::Muted, compactText(static_cast<double>(count)));
   };
-  refused_->set(percentText(share).remove('%'), share ? "%" : "",
-                "Upstream: " + figure(minute.upstream429s, " 429") + ", " +
-                    figure(minute.upstreamErrors, " failed"),
+  Text upstream = "Upstream 429s: " + figure(minute.upstream429s);
+  if (minute.upstreamErrors > 0) {
+    upstream = minute.upstream429s > 0 ? upstream + ", errors: " : "Upstream errors: ";
+    upstream += figure(minute.upstreamErrors);
+  }
+  refused_->set(percentText(share).remove('%'), share ? "%" : "", upstream,
                 share >= 0.01 ? Tone::No : Tone::Text);
+  refused_->setToolTip(
+      plainTip("Refused by this gateway in the last minute.\n" + upstream.plain()));
 }
 
 void OverviewTiles::showTokens(const telemetry::Snapshot& snapshot) {

@@ -1,0 +1,182 @@
+// The window's cost: its first frame, a quiet window, and every page on a gateway with 1,000
+// tenants, 100,000 users and 10,000 requests a second. Usage: console_bench [SECONDS A PAGE]
+
+#include <QApplication>
+#include <algorithm>
+#include <ctime>
+#include <fstream>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "support/process.hpp"
+#include "ui/link/local_link.hpp"
+#include "ui/link/remote_link.hpp"
+#include "ui/shell/window.hpp"
+
+namespace {
+
+using namespace sluice;
+
+double millisecondsOn(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
+
+double residentMegabytes() {
+  double total = 0;
+  double resident = 0;
+  std::ifstream("/proc/self/statm") >> total >> resident;
+  return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+}
+
+/// A frame is all the CPU that the GUI thread used from the end of one repaint to the end of the
+/// next: reading, models and layout as well as painting.
+class FrameTimer : public QApplication {
+public:
+  using QApplication::QApplication;
+
+  bool notify(QObject* receiver, QEvent* event) override {
+    const bool repaints = event->type() == QEvent::UpdateRequest && receiver->isWidgetType();
+    const bool handled = QApplication::notify(receiver, event);
+    if (repaints) {
+      const double now = millisecondsOn(CLOCK_THREAD_CPUTIME_ID);
+      frames.push_back(now - std::exchange(lastEnd_, now));
+    }
+    return handled;
+  }
+
+  std::vector<double> frames;
+
+private:
+  double lastEnd_ = 0;
+};
+
+void runFor(std::chrono::milliseconds length) {
+  QEventLoop loop;
+  QTimer::singleShot(length, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+  loop.exec();
+}
+
+void runUntil(const std::function<bool()>& condition) {
+  const QDeadlineTimer patience(60s);
+  while (!condition()) {
+    if (patience.hasExpired()) throw Error("the window never got its data");
+    runFor(1ms);
+  }
+}
+
+std::string crowdedScenario() {
+  std::string text = R"(version = 1
+scenario = { title = "Crowded", warm_up = "10s" }
+mock = { token_time = "2ms", batch = 100_000, kv_tokens = 1_000_000_000 }
+limits.gpu = { concurrency = 5000 }
+[plans.all.limits]
+rpm = { requests = "580/min", burst = 20 }
+user-tpm = { per = "user", tokens = "20k/min" }
+in-flight = { concurrency = 20 }
+)";
+  for (int i = 0; i < 1000; ++i) {
+    text += fmt::format(
+        "[tenants.t{0}]\nplan = \"all\"\n[traffic.t{0}]\nusers = 100\nrate = \"10/s\"\nmax_tokens "
+        "= 400\n",
+        i);
+  }
+  return text;
+}
+
+void measureFirstFrame(double startedAt) {
+  ui::Window window(std::make_unique<ui::LocalLink>(host::Options{.listen = "127.0.0.1:0"}));
+  window.show();
+  runUntil([&] { return window.console().session().canEdit(); });
+  window.repaint();
+  fmt::print("First frame of the demo, with data: {:.0f} ms ({:.0f} ms of CPU)\n",
+             millisecondsOn(CLOCK_MONOTONIC) - startedAt, millisecondsOn(CLOCK_PROCESS_CPUTIME_ID));
+}
+
+void measureQuiet(const test::TempDir& folder, std::chrono::milliseconds length) {
+  ui::Window window(
+      std::make_unique<ui::LocalLink>(host::Options{.upstream = "mock",
+                                                    .listen = "127.0.0.1:0",
+                                                    .adminListen = "127.0.0.1:0",
+                                                    .stateDir = folder.path() / "state"}));
+  window.show();
+  runFor(3s);
+  const double before = millisecondsOn(CLOCK_PROCESS_CPUTIME_ID);
+  runFor(length);
+  fmt::print("A quiet window with its gateway: {:.2f}% of a core\n",
+             100 * (millisecondsOn(CLOCK_PROCESS_CPUTIME_ID) - before) /
+                 static_cast<double>(length.count()));
+}
+
+void measurePages(FrameTimer& timer, ui::Window& window, std::chrono::milliseconds length) {
+  window.show();
+  runUntil([&] { return window.console().session().canEdit(); });
+  window.console().selectTenant("t1");
+  fmt::print("  {:<10} {:>7} {:>10} {:>8} {:>10}\n", "page", "frames", "median ms", "p99 ms",
+             "memory MB");
+  for (const ui::PageEntry& page : ui::pageRegistry()) {
+    window.console().go({page.name()});
+    runFor(1s);
+    timer.frames.clear();
+    runFor(length);
+    std::vector<double> frames = timer.frames;
+    std::ranges::sort(frames);
+    const auto percentile = [&](std::size_t p) {
+      return frames.empty() ? 0 : frames[frames.size() * p / 100];
+    };
+    fmt::print("  {:<10} {:>7} {:>10.1f} {:>8.1f} {:>10.0f}\n", page.title, frames.size(),
+               percentile(50), percentile(99), residentMegabytes());
+  }
+}
+
+/// From sending an edit until a snapshot with it is on show.
+void measureChange(ui::Console& console) {
+  std::vector<double> delays;
+  for (int weight = 2; weight < 11; ++weight) {
+    const std::int64_t revision = console.session().revision();
+    const double sentAt = millisecondsOn(CLOCK_MONOTONIC);
+    console.session().command({control::Patch{patchAt({"tenants", "t1", "weight"}, weight)}},
+                              &console, {});
+    runUntil([&] { return console.session().snapshot()->revision > revision; });
+    delays.push_back(millisecondsOn(CLOCK_MONOTONIC) - sentAt);
+    runUntil([&] { return console.session().revision() > revision; });
+    runFor(200ms);
+  }
+  std::ranges::sort(delays);
+  fmt::print("  A change shows after {:.0f} ms (median), {:.0f} ms (worst)\n",
+             delays[delays.size() / 2], delays.back());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const double startedAt = millisecondsOn(CLOCK_MONOTONIC);
+  const std::chrono::milliseconds length = 1s * (argc > 1 ? std::stoi(argv[1]) : 10);
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qputenv("SLUICE_ADMIN_TOKEN", "the-benchmark-token");
+  FrameTimer timer(argc, argv);
+  const test::TempDir folder;
+  measureFirstFrame(startedAt);
+  measureQuiet(folder, length);
+
+  const std::string scenario = folder.write("crowded.toml", crowdedScenario());
+  {
+    fmt::print("Attached to a crowded gateway\n");
+    test::Process gateway({test::programPath("sluiced"), "serve", "--scenario", scenario,
+                           "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"});
+    const QUrl url = ui::parseAdminUrl(ui::qs(gateway.await(R"(admin API is on ([\d.]+:\d+))")));
+    ui::Window window(std::make_unique<ui::RemoteLink>(url, "the-benchmark-token"));
+    measurePages(timer, window, length);
+    window.console().go({"overview"});
+    measureChange(window.console());
+  }
+  fmt::print("Hosting it (the memory is the gateway's and the simulated traffic's too)\n");
+  ui::Window window(std::make_unique<ui::LocalLink>(
+      host::Options{.scenario = scenario, .listen = "127.0.0.1:0"}));
+  measurePages(timer, window, length);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "console_bench: {}\n", error.what());
+  return 1;
+}
