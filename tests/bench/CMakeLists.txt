@@ -13,12 +13,11 @@ foreach(source IN LISTS sources)
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   add_dependencies(benchmarks ${name})
 endforeach()
-<<<<<<< HEAD
-
-add_subdirectory(proxy)
-=======
 if(SLUICE_CONSOLE)
-  target_link_libraries(console_bench PRIVATE sluice_ui sluice_test_http sluice_test_main)
+  target_sources(console_bench PRIVATE ../support/files.cpp)
+  target_compile_definitions(console_bench PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(console_bench PRIVATE sluice_ui sluice_test_http)
   add_dependencies(console_bench sluiced)
 endif()
->>>>>>> 5a9bd63 (Add What-if and Suggest, the window's tests and benchmark, and its manual page)
+
+add_subdirectory(proxy)
