@@ -190,6 +190,12 @@ TEST_CASE("With a viewer's token, or no connection, every lever is disabled with
 
   window->console().go({"history"});
   CHECK_FALSE(find<QAbstractButton>(*window, "Undo this revision").isEnabled());
+
+  // With no answer to come, one tenant's figures must not pass for another's.
+  if (isViewer) return;
+  window->console().selectTenant("calm");
+  window->console().go({"tenants"});
+  CHECK(find<ui::Tile>(*window, "Offered").value() == "–");
 }
 
 }  // namespace sluice::test

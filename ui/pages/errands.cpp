@@ -6,6 +6,7 @@
 #include <QSaveFile>
 
 #include "ui/widgets/dialog.hpp"
+#include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -26,6 +27,18 @@ void enableWhileEditable(Session& session, QWidget* control) {
     control->setToolTip(session.canEdit() ? tip : plainTip(session.readOnlyReason()));
   };
   QObject::connect(&session, &Session::stateChanged, control, follow);
+  follow();
+}
+
+void explainMissingRows(Session& session, Feed* feed, Table* table) {
+  const auto follow = [&session, table] {
+    table->setEmptyText(session.isConnected() ? "Asking the gateway…"
+                                              : "Not connected to the gateway.");
+  };
+  QObject::connect(&session.link(), &Link::statusChanged, table, follow);
+  QObject::connect(feed, &Feed::failed, table, [table](const QString& cause) {
+    table->setEmptyText("The gateway did not answer: " + cause);
+  });
   follow();
 }
 

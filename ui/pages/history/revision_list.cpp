@@ -1,6 +1,7 @@
 #include "ui/pages/history/revision_list.hpp"
 
 #include "ui/models/words.hpp"
+#include "ui/pages/errands.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/panels.hpp"
 #include "ui/widgets/table.hpp"
@@ -51,16 +52,13 @@ RevisionList::RevisionList(Console& console, RevisionPane& pane)
       pane_(pane),
       table_(new Table("Revisions", revisionColumns(), 46)),
       older_(new Button("Show older")) {
-  table_->setEmptyText("Asking the gateway…");
   setLayout(column({{tableCard(table_), 1}, row({older_, kStretch})}, 8));
   older_->hide();
 
   auto* feed = new Feed(
       console.session(), this, 2s, [this] { return newerRevisions(); },
       [this](const std::vector<control::Revision>& revisions) { take(revisions); });
-  connect(feed, &Feed::failed, this, [this](const QString& cause) {
-    table_->setEmptyText("The gateway did not answer: " + cause);
-  });
+  explainMissingRows(console.session(), feed, table_);
   connect(&console.session(), &Session::policyChanged, feed, &Feed::refresh);
   connect(&console.session(), &Session::restarted, this, [this] {
     entries_.clear();

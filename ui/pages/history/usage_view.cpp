@@ -66,15 +66,12 @@ UsageView::UsageView(Console& console, UsagePane& pane)
           [this](std::vector<telemetry::UsageRow> rows) { take(std::move(rows)); })) {
   auto* save = new Button("Export CSV");
   controls_ = boxed(row({measure_, grain_, save}));
-  tenants_->setEmptyText("Asking the gateway…");
   setLayout(column({{new Card(column({chart_})), 2}, {tableCard(tenants_), 3}}, kCardGap));
 
   connect(grain_, &Choice::chosen, this, &UsageView::startOver);
   connect(measure_, &Choice::chosen, this, &UsageView::showUsage);
   connect(&console.session(), &Session::restarted, this, &UsageView::startOver);
-  connect(feed_, &Feed::failed, this, [this](const QString& cause) {
-    tenants_->setEmptyText("The gateway did not answer: " + cause);
-  });
+  explainMissingRows(console.session(), feed_, tenants_);
   connect(tenants_, &Table::selected, this,
           [this](const QString& id) { pane_.follow(id, grain()); });
   connect(save, &Button::clicked, this, [this] {
@@ -108,7 +105,7 @@ void UsageView::startOver() {
   rows_.clear();
   periods_.clear();
   settledBefore_ = {};
-  tenants_->setEmptyText("Asking the gateway…");
+  if (console_.session().isConnected()) tenants_->setEmptyText({});
   showUsage();
   feed_->refresh();
 }

@@ -46,15 +46,12 @@ RequestsPage::RequestsPage(Console& console)
   why_->setParent(this);
   why_->hide();
   problem_->hide();
-  table_->setEmptyText("Asking the gateway…");
   setLayout(
       column({column({makeToolbar(), problem_}), {column({{tableCard(table_), 1}, foot_}, 8), 1}},
              kCardGap));
 
   connect(table_, &Table::selected, this, &RequestsPage::choose);
-  connect(feed_, &Feed::failed, this, [this](const QString& cause) {
-    table_->setEmptyText("The gateway did not answer: " + cause);
-  });
+  explainMissingRows(console.session(), feed_, table_);
   connect(&console.session(), &Session::restarted, this, [this] {
     // Ids start again with the run.
     why_->clear();
@@ -91,7 +88,6 @@ QWidget* RequestsPage::sidePane() {
 
 void RequestsPage::refresh(const telemetry::SnapshotPtr&) {
   export_->setEnabled(console_.session().isConnected());
-  if (!console_.session().isConnected()) table_->setEmptyText("Not connected to the gateway.");
 }
 
 void RequestsPage::reveal(const Place& place) {

@@ -85,10 +85,8 @@ LimitsTab::LimitsTab(Console& console)
             showCharts();
           },
           [this] { return seriesOf_; })) {
-  QSizePolicy keepsRoom = charts_->sizePolicy();
-  keepsRoom.setRetainSizeWhenHidden(true);
-  charts_->setSizePolicy(keepsRoom);
-  setLayout(column({tableCard(limits_), {charts_, 1}}, kCardGap));
+  charts_->setMaximumHeight(scaled(340));
+  setLayout(column({tableCard(limits_), {charts_, 1000}, kStretch}, kCardGap));
 
   connect(limits_, &Table::selected, this, &LimitsTab::showCharts);
   connect(limits_, &Table::linkClicked, this, [this](const QString& id, int column) {
@@ -147,7 +145,7 @@ void LimitsTab::showCharts() {
       {{isShared ? "level" : "emptiest " + subjectText(level.per), Tone::Ok, std::move(left)}});
 
   // Demand is put in the quota's own terms, unless the period is too long for a pace to mean much.
-  const Duration per = isHeld(level.unit) ? Duration(1s) : std::min<Duration>(limit->period, 1h);
+  const Duration per = isHeld(level.unit) ? Duration(1s) : std::min<Duration>(limit->period, 1min);
   std::vector<QPointF> asked = pointsOf(series_, history.demand);
   for (QPointF& point : asked) point.ry() *= toSeconds(per);
   demand_->setTitle("Demand/" + periodSign(per));

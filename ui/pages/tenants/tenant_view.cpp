@@ -130,7 +130,6 @@ QLayout* TenantView::makeTiles() {
 
 void TenantView::take(DetailPtr detail) {
   detail_ = std::move(detail);
-  if (!isVisible()) return;
   refresh();
   showTiles();
   showTab();

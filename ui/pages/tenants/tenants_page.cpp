@@ -17,9 +17,9 @@ namespace {
 
 Cell tenantListCell(const telemetry::TenantRow& tenant, int column) {
   if (column == 1) return stateCell(tenant.state);
-  const float rate = tenant.activity.offeredRate;
+  const bool isQuiet = tenant.activity.lastMinute.offered == 0;
   return {.text = strong(qs(tenant.name)),
-          .detail = rate > 0 ? compactText(rate) + "/s" : QString("No traffic")};
+          .detail = isQuiet ? "No traffic" : compactText(tenant.activity.offeredRate) + "/s"};
 }
 
 }  // namespace

@@ -72,7 +72,10 @@ UsageTab::UsageTab(Console& console)
                          lineOf(series, &Point::refused, "refused", Tone::No)});
   };
   Feed* feed = console.followSeries(this, showSeries, [this] { return console_.tenant(); });
-  connect(&console, &Console::tenantChanged, feed, &Feed::refresh);
+  connect(&console, &Console::tenantChanged, this, [feed, showSeries] {
+    showSeries({});
+    feed->refresh();
+  });
 
   const auto showRequests = [this](const char* field, const QString& name) {
     console_.showRequests(console_.tenant(),
