@@ -196,7 +196,7 @@ def start(plan: Plan) -> list[Figure]:
 
 
 def threads(plan: Plan) -> list[Figure]:
-    """Requests a second by --threads, unpinned; judged only where there are four cores"""
+    """Requests a second by --threads, on all cores; judged only where there are four cores"""
     with Stage(plan.programs) as stage:
 
         def rate(server: Server) -> float:
@@ -218,11 +218,13 @@ def endpoints(plan: Plan) -> list[Figure]:
     names = ("chat/completions", "completions", "embeddings", "responses", "messages")
     figures = []
     with Stage(plan.programs) as stage, Stage(plan.programs, tls=True) as secure:
-        plain = stage.sluice()
+        plain, encrypting = stage.sluice(), secure.sluice()
         cases = [(name, stage, plain, name, "") for name in names]
         cases += [(f"{n}, streamed", stage, plain, n, "events") for n in names if n != "embeddings"]
-        cases += [("chat/completions, TLS upstream", secure, secure.sluice(), names[0], "")]
+        cases += [("chat/completions, TLS upstream", secure, encrypting, names[0], "")]
         for label, where, server, endpoint, play in cases:
+            if server is encrypting:
+                Wrk(where, server, Work(), 1).result(admitted=None)  # the handshakes
             measures: Measures = {
                 f"{label}, {tokens:,}": partial(
                     cpu_per_request, where, server, Work(endpoint, tokens, play), 1

@@ -141,7 +141,7 @@ class Stage(ExitStack):
 
     def _certificate(self) -> tuple[str, str]:
         certificate, key = str(self.folder / "certificate.pem"), str(self.folder / "key.pem")
-        make = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=bench -addext".split()
+        make = "openssl req -x509 -nodes -newkey ed25519 -subj /CN=bench -addext".split()
         names = "subjectAltName=IP:127.0.0.1"
         subprocess.run(
             [*make, names, "-out", certificate, "-keyout", key], check=True, capture_output=True
