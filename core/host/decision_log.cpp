@@ -24,7 +24,7 @@ std::string lastSystemError() {
 DecisionLog::DecisionLog(std::filesystem::path file)
     : path_(std::move(file)), file_(nullptr, std::fclose) {
   open();
-  writer_.start();
+  writer_.start("decision-log");
 }
 
 DecisionLog::~DecisionLog() {

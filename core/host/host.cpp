@@ -102,9 +102,9 @@ Host::Core::Core(const Options& options)
   if (player_) player_->warmUp();
   if (!options.inConsole) handleSignals();
   startInfo_ = info_;
-  home_.start();
-  control_.start();
-  admin_.start();
+  home_.start("traffic");
+  control_.start("control");
+  admin_.start("admin");
 }
 
 Host::Core::~Core() {

@@ -1,5 +1,7 @@
 #include "host/keeper.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "host/log.hpp"
@@ -10,6 +12,23 @@ namespace {
 
 /// With the write itself, a crash then loses under a second.
 constexpr Duration kSaveEvery = 500ms;
+
+bool sameBooks(const std::vector<Limit>& a, const std::vector<Limit>& b) {
+  const auto book = [](const Limit& it) {
+    return std::tie(it.name, it.unit, it.per, it.quota.algorithm, it.mode);
+  };
+  return std::ranges::equal(a, b, {}, book, book);
+}
+
+bool sameBooks(const Policy& a, const Policy& b) {
+  const auto sameOwn = [](const auto& x, const auto& y) {
+    return x.first == y.first && sameBooks(x.second.limits, y.second.limits);
+  };
+  const auto sameTenant = [&](const auto& x, const auto& y) {
+    return sameOwn(x, y) && std::ranges::equal(x.second.users, y.second.users, sameOwn);
+  };
+  return sameBooks(a.limits, b.limits) && std::ranges::equal(a.tenants, b.tenants, sameTenant);
+}
 
 }  // namespace
 
@@ -51,8 +70,11 @@ Time Keeper::save() {
 
 void Keeper::putInForce(const control::Current& current) {
   std::vector<BookBalances> opening;
+  const PolicyPtr before = monitor_.driver().policy();
   try {
-    opening = storage_.openingBalances(*current.policy, save());
+    // Most changes only move a value, and need not wait for the disk a second time.
+    if (!sameBooks(*before, *current.policy))
+      opening = storage_.openingBalances(*current.policy, save());
   } catch (const Error& error) {
     logWarning(fmt::format("new budgets start from zero: {}", error.what()));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "telemetry/filter.hpp"
+#include "telemetry/prefetch.hpp"
 
 namespace sluice::telemetry {
 
@@ -33,24 +34,30 @@ public:
   void releasePolicies();
 
 private:
+  /// Its capacity is a power of two.
   class Ring {
   public:
     explicit Ring(std::size_t capacity) : capacity_(capacity) { places_.reserve(capacity); }
 
     Evidence& next() {
       if (places_.size() < capacity_) places_.emplace_back();
-      return places_[written_++ % capacity_];
+      if (written_ >= capacity_) {
+        const auto& checks = places_[slotOf(written_ + 1)].decision.checks;
+        prefetch(checks.data(), checks.size() * sizeof(Check));
+        prefetch(&places_[slotOf(written_ + 2)], sizeof(Evidence));
+      }
+      return places_[slotOf(written_++)];
     }
 
     /// 0 is the newest.
-    const Evidence& back(std::size_t age) const {
-      return places_[(written_ - 1 - age) % capacity_];
-    }
+    const Evidence& back(std::size_t age) const { return places_[slotOf(written_ - 1 - age)]; }
 
     std::vector<Evidence>& places() { return places_; }
     const std::vector<Evidence>& places() const { return places_; }
 
   private:
+    std::size_t slotOf(std::size_t number) const { return number & (capacity_ - 1); }
+
     std::size_t capacity_;
     std::size_t written_ = 0;
     std::vector<Evidence> places_;

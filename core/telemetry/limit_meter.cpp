@@ -30,26 +30,26 @@ LimitMeter::LimitMeter(const Limit& limit, std::uint32_t id)
     : name_(limit.name), unit_(limit.unit), per_(limit.per), id_(id) {}
 
 void LimitMeter::tick(Time from, Time to, const LimitStatus* status) {
-  total_ += second_;
-  minute_.add(from, to, std::exchange(second_, {}));
+  past_->total += second_;
+  past_->minute.add(from, to, std::exchange(second_, {}));
   const double demand = std::exchange(demand_, 0);
   if (status == nullptr) return;
-  history_.add(from, to,
-               {demand, toSeconds(to - from), static_cast<float>(status->level.available)});
+  past_->history.add(from, to,
+                     {demand, toSeconds(to - from), static_cast<float>(status->level.available)});
 }
 
 Refusals LimitMeter::lastMinute() const {
-  Refusals sum = minute_.sum();
+  Refusals sum = past_->minute.sum();
   return sum += second_;
 }
 
 Refusals LimitMeter::total() const {
-  Refusals sum = total_;
+  Refusals sum = past_->total;
   return sum += second_;
 }
 
 std::optional<std::int64_t> LimitMeter::peak(const LimitStatus& status) const {
-  const auto& seconds = history_.seconds();
+  const auto& seconds = past_->history.seconds();
   const std::int64_t usedNow = status.level.size - status.level.available;
   if (isHeld(unit_)) {
     auto lowest = static_cast<float>(status.level.available);
@@ -70,8 +70,8 @@ std::optional<std::int64_t> LimitMeter::peak(const LimitStatus& status) const {
   double most = 0;
   const auto first = end - lengthOf(range) / step;
   for (auto at = first; at < end; ++at) {
-    sum += history_.at(range, at).demand;
-    if (at - width >= first) sum -= history_.at(range, at - width).demand;
+    sum += past_->history.at(range, at).demand;
+    if (at - width >= first) sum -= past_->history.at(range, at - width).demand;
     most = std::max(most, sum);
   }
   return std::llround(most / static_cast<double>(width) * toSeconds(period));
@@ -80,7 +80,7 @@ std::optional<std::int64_t> LimitMeter::peak(const LimitStatus& status) const {
 std::optional<Duration> LimitMeter::timeToEmpty(const LimitStatus& status) const {
   if (isHeld(unit_)) return std::nullopt;
   if (status.level.available <= 0) return Duration::zero();
-  const auto& seconds = history_.seconds();
+  const auto& seconds = past_->history.seconds();
   const Duration period = status.quota.period;
   // A budget drains too slowly to show in ten seconds.
   const auto then = std::max(seconds.begin(), seconds.end() - (period > 1h ? 300 : 10));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "admission/decision.hpp"
 #include "admission/status.hpp"
 #include "telemetry/history.hpp"
@@ -54,7 +56,7 @@ public:
 
   Refusals lastMinute() const;
   Refusals total() const;
-  LimitSample at(Range range, std::int64_t step) const { return history_.at(range, step); }
+  LimitSample at(Range range, std::int64_t step) const { return past_->history.at(range, step); }
 
   /// These two mean something only for a limit with one subject.
   std::optional<std::int64_t> peak(const LimitStatus& status) const;
@@ -72,9 +74,14 @@ private:
   std::uint32_t id_;
   double demand_ = 0;
   Refusals second_;
-  Refusals total_;
-  LastMinute<Refusals> minute_;
-  History<LimitSum> history_;
+
+  /// Kept apart, so that what requests touch of a tenant's limits lies close together.
+  struct Past {
+    Refusals total;
+    LastMinute<Refusals> minute;
+    History<LimitSum> history;
+  };
+  std::unique_ptr<Past> past_ = std::make_unique<Past>();
 };
 
 constexpr bool hasManySubjects(Per per) {

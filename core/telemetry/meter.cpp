@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "telemetry/prefetch.hpp"
 #include "telemetry/record.hpp"
 
 namespace sluice::telemetry {
@@ -83,6 +84,13 @@ Point ChartSum::sample() const {
           .actualWait = mean(actual)};
 }
 
+void Meter::warm() const {
+  const auto hot =
+      reinterpret_cast<const char*>(&second_.waits) - reinterpret_cast<const char*>(this);
+  prefetch(this, static_cast<std::size_t>(hot) + 1);
+  prefetch(limits_.data(), limits_.size() * sizeof(LimitMeter));
+}
+
 void Meter::countQueued() {
   ++second_.counters.offered;
   ++second_.counters.queued;
@@ -121,10 +129,9 @@ void Meter::countDecision(const Decision& decision, bool waited) {
 
   const Duration wait = decision.waited();
   second_.waits.add(wait);
-  totals_.waitSum += wait;
+  waitSum_ += wait;
   const auto* edge = std::ranges::find_if(kWaitEdges, [&](Duration upTo) { return wait <= upTo; });
-  if (edge != kWaitEdges.end())
-    ++totals_.waits[static_cast<std::size_t>(edge - kWaitEdges.begin())];
+  if (edge != kWaitEdges.end()) ++waitsByEdge_[static_cast<std::size_t>(edge - kWaitEdges.begin())];
   if (waited && decision.expectedWait) {
     ++estimates_;
     predicted_ += *decision.expectedWait;
@@ -198,8 +205,8 @@ void Meter::tick(Time from, Time to, const PerPriority<LaneStatus>& lanes,
   }
   history_.add(from, to, chart);
 
-  totals_.counters += second_.counters;
-  combineEach(totals_.refusals, second_.refusals);
+  total_ += second_.counters;
+  combineEach(totalRefusals_, second_.refusals);
   minute_.add(from, to, second_);
   second_ = {};
 
@@ -216,7 +223,7 @@ Counters Meter::lastMinute() const {
 }
 
 Counters Meter::total() const {
-  Counters sum = totals_.counters;
+  Counters sum = total_;
   return sum += second_.counters;
 }
 
@@ -227,8 +234,8 @@ PerReason Meter::refusalsInLastMinute() const {
 }
 
 TenantTotals Meter::totals() const {
-  TenantTotals totals = totals_;
-  totals.counters = total();
+  TenantTotals totals{
+      .counters = total(), .refusals = totalRefusals_, .waits = waitsByEdge_, .waitSum = waitSum_};
   combineEach(totals.refusals, second_.refusals);
   for (const LimitMeter& meter : limits_) {
     // A limit per global and one of the tenant's own may have one name, and so one label.

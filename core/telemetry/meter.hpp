@@ -47,6 +47,9 @@ enum class Scarce : std::uint8_t { Slots, Requests, Tokens };
 /// `tick` carries that into the rest.
 class Meter {
 public:
+  /// Asks for the memory that a request is about to touch.
+  void warm() const;
+
   /// A request has had to wait.
   void countQueued();
 
@@ -85,18 +88,22 @@ public:
 private:
   using PerScarce = std::array<double, 3>;
 
-  Tally second_;
-  PerPriority<std::int64_t> running_{};
-  PerPriority<PerScarce> receivedNow_{};
+  // What requests touch comes first, up to the head of `second_.waits`.
   std::vector<LimitMeter> limits_;
   std::size_t nextLimit_ = 0;  ///< requests meet their limits in the same order each time
+  PerPriority<std::int64_t> running_{};
+  PerPriority<PerScarce> receivedNow_{};
+  Duration waitSum_{};
+  std::array<std::int64_t, kWaitEdges.size()> waitsByEdge_{};
   std::string lastAddress_;
   std::int64_t estimates_ = 0;
   Duration predicted_{};
   Duration actual_{};
+  Tally second_;
 
   PerPriority<PerScarce> received_{};
-  TenantTotals totals_;
+  Counters total_;
+  PerReason totalRefusals_{};
   LastMinute<Tally> minute_;
   History<ChartSum> history_;
 };

@@ -14,7 +14,7 @@ namespace sluice::telemetry {
 namespace {
 
 constexpr Duration kProfileSpan = 5min;
-constexpr std::int64_t kMostProfiled = 20'000;
+constexpr std::int64_t kMostProfiled = 10'000;
 constexpr std::size_t kHeaviest = 10;
 
 class Consumers {
@@ -30,11 +30,17 @@ public:
   std::int64_t count() const { return std::ssize(byName_); }
 
   std::vector<Consumer> heaviest() const {
-    std::vector<Consumer> all;
-    all.reserve(byName_.size());
-    for (const auto& [name, consumer] : byName_) all.emplace_back(consumer).name = name;
-    keepHeaviest(all);
-    return all;
+    std::vector<Consumer> kept;
+    std::pair<std::int64_t, std::int64_t> lightest;
+    for (const auto& [name, consumer] : byName_) {
+      if (std::pair(consumer.tokens, consumer.requests) < lightest) continue;
+      kept.emplace_back(consumer).name = name;
+      if (kept.size() < 8 * kHeaviest) continue;
+      keepHeaviest(kept);
+      lightest = {kept.back().tokens, kept.back().requests};
+    }
+    keepHeaviest(kept);
+    return kept;
   }
 
 private:

@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::size_t kMaxMarkers = 256;
 constexpr std::size_t kMaxHints = 50;
-constexpr int kPoliciesHeld = 8;
+/// Old policies may add up to this many tenants, keys and users before records must let them go.
+constexpr std::size_t kMostHeld = 8000;
 constexpr Duration kSampleEvery = 5s;  ///< of one tenant's refusals
 
 Scarce scarceOf(Unit unit) {
@@ -29,6 +30,13 @@ std::optional<UpstreamHealth::State> healthShownBy(const Settlement& settlement)
   if (settlement.status == 0) return std::nullopt;
   if (settlement.ending == Ending::NotSent) return State::Unreachable;
   return settlement.status == 401 ? State::RejectsKey : State::Ok;
+}
+
+std::size_t sizeOf(const Policy& policy) {
+  std::size_t size = 1;
+  for (const auto& [name, tenant] : policy.tenants)
+    size += 1 + tenant.keys.size() + tenant.users.size();
+  return size;
 }
 
 bool definesLimit(const std::vector<Limit>& limits, const LimitMeter& meter) {
@@ -170,7 +178,8 @@ struct Telemetry::State {
   Time tickedTo;
   PolicyPtr policy;  ///< as of the last tick
   std::int64_t revision = 0;
-  int policiesHeld = 0;
+  std::size_t policySize = 1;
+  std::size_t held = 0;
   std::deque<Marker> markers;
 
   Meter all;
@@ -206,11 +215,13 @@ void Telemetry::onDecision(const Decision& decision) {
     return;
   }
 
+  books.meter.warm();
+  books.usage.warm();
   const bool waited = !state.queued.empty() && state.queued.erase(decision.id) > 0;
+  const Evidence& evidence = state.decisions.record(decision, waited, state.revision);
   state.all.countDecision(decision, waited);
   books.meter.countDecision(decision, waited);
   state.countChecks(books, decision);
-  const Evidence& evidence = state.decisions.record(decision, waited, state.revision);
   if (decision.verdict == Verdict::Admitted) return;
 
   if (decision.verdict == Verdict::Refused) {
@@ -241,9 +252,10 @@ void Telemetry::onPolicy(std::int64_t revision, Time now) {
   if (state.revision != 0) state.markers.push_back({now, revision});
   if (state.markers.size() > kMaxMarkers) state.markers.pop_front();
   state.revision = revision;
-  if (++state.policiesHeld < kPoliciesHeld) return;
+  state.held += state.policySize;
+  if (state.held < kMostHeld) return;
   state.decisions.releasePolicies();
-  state.policiesHeld = 0;
+  state.held = 0;
 }
 
 Time Telemetry::nextTick() const {
@@ -255,7 +267,10 @@ void Telemetry::tick(const EngineStatus& status, Time now) {
   if (now < nextTick()) return;
   const Time to = std::chrono::floor<std::chrono::seconds>(now);
   const Time from = std::exchange(state.tickedTo, to);
-  if (std::exchange(state.policy, status.policy) != status.policy) state.prune();
+  if (std::exchange(state.policy, status.policy) != status.policy) {
+    state.policySize = sizeOf(*status.policy);
+    state.prune();
+  }
 
   state.all.tick(from, to, status.lanes, status.limits);
   for (const TenantStatus& tenant : status.tenants) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admission/decision.hpp"
+#include "telemetry/prefetch.hpp"
 #include "telemetry/usage.hpp"
 
 namespace sluice::telemetry {
@@ -11,6 +12,9 @@ public:
   /// The models that get rows of their own in one hour. Refused requests may name only half of
   /// them, so that made-up names do not crowd out those that cost money.
   static constexpr std::size_t kMaxModels = 64;
+
+  /// Asks for the memory that a settlement will touch.
+  void warm() const { prefetch(models_.data(), models_.empty() ? 0 : sizeof(UsageRow)); }
 
   void countRefusal(const Decision& decision);
   void countSettlement(const Decision& decision, const Settlement& settlement);

@@ -21,3 +21,4 @@ if(SLUICE_CONSOLE)
 endif()
 
 add_subdirectory(proxy)
+target_link_libraries(watch_bench PRIVATE sluice_test_daemon sluice_test_main)

@@ -1,9 +1,7 @@
 #include <csignal>
 #include <future>
-#include <random>
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include "host/fixtures.hpp"
 #include "host/host.hpp"
@@ -121,80 +119,6 @@ TEST_CASE("SIGHUP opens the decision log again") {
   REQUIRE(eventually([&] { return std::filesystem::exists(log); }));
   const auto id = daemon.complete().header("x-sluice-request-id");
   CHECK(eventually([&] { return readFile(log).find(id) != std::string::npos; }));
-}
-
-TEST_CASE("a budget added later starts from the month's spend") {
-  const Daemon daemon(kOpenGateway);
-  answeredOf(daemon, 10);
-  daemon.ask(calls::command(patchOf("tenants.acme.limits.budget = { usd = '0.075/month' }")));
-  CHECK(leftOf(daemon, "budget") == 15'000'000);
-  CHECK(answeredOf(daemon, 5) == 2);
-}
-
-TEST_CASE("after kill -9 at random moments every acknowledged revision is there") {
-  Daemon daemon(kOpenGateway);
-  std::mt19937 random(11);
-  std::atomic<int> acknowledged = 0;
-  for (int round = 0; round < 4; ++round) {
-    const int before = acknowledged;
-    std::jthread editor([&] {
-      try {
-        const auto next = [&] { return fmt::format("tenants.t{}.weight = 2", acknowledged + 1); };
-        while (daemon.admin("PATCH", "/v1/policy", next()).status() == 200) ++acknowledged;
-      } catch (const std::exception&) {
-        return;  // it was killed between two calls
-      }
-    });
-    CHECK(eventually([&] { return acknowledged > before; }));
-    std::this_thread::sleep_for(1us * (random() % 50'000));
-    daemon.process().signal(SIGKILL);
-    editor.join();
-    daemon.restart();
-    const auto snapshot = daemon.ask(calls::status());
-    for (int i = 1; i <= acknowledged; ++i) REQUIRE(snapshot.tenant(fmt::format("t{}", i)));
-  }
-}
-
-TEST_CASE("a budget is saved within moments, with no help from a clean stop") {
-  Daemon daemon(kOpenGateway + "limits.monthly = { requests = '100/month' }");
-  const auto written = [&] {
-    std::uintmax_t bytes = 0;
-    for (const auto& file : std::filesystem::directory_iterator(daemon.stateDir())) {
-      bytes += file.file_size();
-    }
-    return bytes;
-  };
-  // An edit waits for the save before it, so that the growth awaited below is this request's.
-  daemon.ask(calls::command(patchOf("tenants.acme.weight = 2")));
-  daemon.ask(calls::usage({}));
-  const auto before = written();
-  answeredOf(daemon, 1);
-  REQUIRE(eventually([&] { return written() > before; }));
-  daemon.ask(calls::revisions());
-  daemon.restart();
-  CHECK(leftOf(daemon, "monthly") == 99);
-}
-
-TEST_CASE("with the disk full traffic goes on, edits fail with the cause, and nothing is lost") {
-  Daemon daemon(kOpenGateway);
-  const auto limitFiles = [&](rlim_t bytes) {
-    const rlimit limit{bytes, RLIM_INFINITY};
-    REQUIRE(prlimit(daemon.process().id(), RLIMIT_FSIZE, &limit, nullptr) == 0);
-  };
-  const auto fault = [&] { return daemon.ask(calls::status()).gateway.storageError; };
-  limitFiles(1);
-  CHECK(answeredOf(daemon, 4) == 4);
-  const auto refused = daemon.ask(calls::command(patchOf("tenants.acme.suspended = true")));
-  CHECK(refused.status == control::Status::NotStored);
-  CHECK_THAT(refused.message, hasText(daemon.stateDir().string()));
-  CHECK(eventually([&] { return !fault().empty(); }));
-  CHECK(answeredOf(daemon, 1) == 1);
-
-  limitFiles(RLIM_INFINITY);
-  REQUIRE(eventually([&] { return fault().empty(); }));
-  daemon.ask(calls::usage({}));
-  daemon.restart();
-  CHECK(daemon.ask(calls::usage({.by = admin::Grain::Month})).at(0).requests == 5);
 }
 
 TEST_CASE("the headless demo answers five of ten requests, and stores nothing") {

@@ -135,8 +135,11 @@ TEST_CASE("records let old policies go, and read as they did") {
   for (int i = 0; i < 12; ++i) rig.serve(chat(1500, 400), used(1500, 400));
   rig.serve(chat(10, 10, "mallory"));
   const auto before = rig.find("");
-  for (int weight = 2; weight < 20; ++weight) {
-    rig.revise("[tenants.acme]\nweight = " + std::to_string(weight));
+  std::string large;
+  for (int i = 0; i < 2000; ++i)
+    large += "tenants.acme.users.u" + std::to_string(i) + ".blocked = true\n";
+  for (int i = 0; i < 6; ++i) {
+    rig.revise(large);
     rig.wait(1s);
   }
   CHECK(first.expired());

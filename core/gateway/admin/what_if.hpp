@@ -17,7 +17,7 @@ public:
 private:
   class Desk {
   public:
-    Desk() { worker_.start(); }
+    Desk() { worker_.start("what-if"); }
     ~Desk();
 
     /// Cancels what this caller asked before.

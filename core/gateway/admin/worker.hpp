@@ -3,6 +3,8 @@
 #include <future>
 #include <thread>
 
+#include <pthread.h>
+
 #include "net/loop.hpp"
 
 namespace sluice::admin {
@@ -15,8 +17,10 @@ public:
 
   net::Loop& loop() { return loop_; }
 
-  void start() {
+  /// `name` shows in `top -H`, and has at most 15 characters.
+  void start(const char* name = "worker") {
     thread_ = std::jthread([this] { loop_.run(); });
+    pthread_setname_np(thread_.native_handle(), name);
   }
 
   /// Lets it finish what has been posted so far.
