@@ -1,14 +1,12 @@
 #include "host/backing.hpp"
 
-#include "limits/memory_ledger.hpp"
-
 namespace sluice::host {
 
-Backing::Backing(const Launch& launch) {
-  if (!launch.settings.store.url.empty()) throw Error("this build has no shared store");
-  storage_ = launch.scenario ? std::make_unique<storage::Storage>()
-                             : std::make_unique<storage::Storage>(launch.stateDir);
-  ledger_ = std::make_unique<MemoryLedger>();
+Backing::Backing(const Launch& launch, admin::Worker& home)
+    : storage_(launch.scenario ? std::make_unique<storage::Storage>()
+                               : std::make_unique<storage::Storage>(launch.stateDir)) {
+  if (launch.settings.store.url.empty()) return;
+  fleet_ = std::make_unique<Fleet>(launch, home, storage_->policyStore());
 }
 
 }  // namespace sluice::host

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/launch.hpp"
+#include "host/fleet.hpp"
 #include "storage/storage.hpp"
 
 namespace sluice::host {
@@ -8,19 +8,23 @@ namespace sluice::host {
 /// Where balances and the policy's history live. This is the one place that chooses.
 class Backing {
 public:
-  /// Throws an Error if the state directory cannot be had.
-  explicit Backing(const Launch& launch);
+  /// Throws an Error if the state directory or the shared store cannot be had.
+  Backing(const Launch& launch, admin::Worker& home);
 
   /// For the home loop.
-  Ledger& ledger() { return *ledger_; }
+  Ledger& ledger() { return fleet_ ? fleet_->ledger() : ledger_; }
 
   /// For the control loop.
-  control::Store& policyStore() { return storage_->policyStore(); }
+  control::Store& policyStore() { return fleet_ ? fleet_->policyStore() : storage_->policyStore(); }
   storage::Storage& storage() { return *storage_; }
+
+  /// Null for a single gateway.
+  Fleet* fleet() const { return fleet_.get(); }
 
 private:
   std::unique_ptr<storage::Storage> storage_;
-  std::unique_ptr<Ledger> ledger_;
+  MemoryLedger ledger_;
+  std::unique_ptr<Fleet> fleet_;
 };
 
 }  // namespace sluice::host

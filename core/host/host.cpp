@@ -49,6 +49,7 @@ private:
   void startEngine();
   void startGateway();
   void startAdmin();
+  void startFleet();
   admin::Tokens tokens();
   void handleSignals();
 
@@ -70,6 +71,7 @@ private:
   telemetry::GatewayInfo info_;  ///< on the home loop
   telemetry::GatewayInfo startInfo_;
   std::string tokenAdvice_;
+  bool mergeAwaitsStore_ = false;  ///< on the control loop
 
   std::optional<DecisionLog> decisionLog_;
   std::optional<sim::PlayClock> playClock_;
@@ -88,7 +90,7 @@ private:
 };
 
 Host::Core::Core(const Options& options)
-    : launch_(options), backing_(launch_), policies_(backing_.policyStore()) {
+    : launch_(options), backing_(launch_, home_), policies_(backing_.policyStore()) {
   if (launch_.scenario) playClock_.emplace(home_.loop(), realNow() - launch_.scenario->warmUp);
   info_ = {.name = launch_.name,
            .version = SLUICE_VERSION,
@@ -99,6 +101,7 @@ Host::Core::Core(const Options& options)
   startEngine();
   startGateway();
   startAdmin();
+  startFleet();
   if (player_) player_->warmUp();
   if (!options.inConsole) handleSignals();
   startInfo_ = info_;
@@ -113,6 +116,7 @@ Host::Core::~Core() {
   control_.stop();
   home_.stop();
   gateway_.reset();
+  if (Fleet* fleet = backing_.fleet()) fleet->leave();
   keeper_->save();
 }
 
@@ -122,6 +126,7 @@ void Host::Core::startPolicy() {
   if (merged.ok()) return;
   if (policies_.current()->revision == 0) throw Error(merged.message);
   info_.reloadError = merged.message;
+  mergeAwaitsStore_ = merged.status == control::Status::NotStored;
   logWarning(fmt::format("serving stored revision {}, since {} cannot be applied: {}",
                          merged.revision, launch_.source, merged.message));
 }
@@ -176,6 +181,13 @@ void Host::Core::startAdmin() {
     if (askedFor || (!launch_.scenario && !inConsole)) throw Error(cause);
     logWarning("going on without " + cause);
   }
+}
+
+void Host::Core::startFleet() {
+  if (backing_.fleet() == nullptr) return;
+  backing_.fleet()->start(control_.loop(), policies_, *monitor_, info_.address, [this] {
+    if (std::exchange(mergeAwaitsStore_, false)) reload();
+  });
 }
 
 admin::Tokens Host::Core::tokens() {
@@ -283,6 +295,7 @@ void Host::Core::updateInfo(std::string telemetry::GatewayInfo::* field, std::st
 
 void Host::Core::complete(telemetry::Snapshot& snapshot) const {
   snapshot.gateway = info_;
+  if (const Fleet* fleet = backing_.fleet()) snapshot.gateway.store = fleet->health(snapshot);
   snapshot.gateway.paused = playClock_ && playClock_->paused();
   for (const UpstreamSettings& upstream : launch_.settings.upstreams) {
     if (std::ranges::count(snapshot.upstreams, upstream.name, &telemetry::UpstreamHealth::name) ==

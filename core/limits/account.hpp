@@ -71,9 +71,9 @@ public:
     tally_.at = std::max(now, tally_.at);
   }
 
-  /// It lapses if the account has been whole since `takenAt`, or that period is over.
+  /// Of a rate, it lapses if the account has been whole since `takenAt`, or that period is over.
   void refund(std::int64_t amount, Time takenAt, Time now) {
-    if (takenAt < tally_.refundableFrom) return;
+    if (takenAt < tally_.refundableFrom && quota().algorithm != Algorithm::Held) return;
     visit([&](auto algorithm) { algorithm.refund(tally_, amount, takenAt); });
     tally_.at = std::max(now, tally_.at);
   }

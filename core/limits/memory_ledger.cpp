@@ -98,16 +98,12 @@ std::vector<Balance> MemoryLedger::balances(const Book& book, Time since, Time n
 }
 
 void MemoryLedger::restore(const Book& book, const Balance& balance, Time now) {
-  Account saved(book.quotaOf(balance.subject));
-  const Time savedAt = std::min(balance.at, now);
-  saved.advance(savedAt);
-  saved.take(balance.used, savedAt);
-  saved.advance(now);
-  if (saved.inUse() == 0) return;
+  const std::int64_t used = leftOf(balance, book.quotaOf(balance.subject), now);
+  if (used == 0) return;
 
   Subject subject = balance.subject;
   Account& account = state_->pageOf(book).open(subject, now);
-  account.take(saved.inUse() - account.inUse(), now);
+  account.take(used - account.inUse(), now);
 }
 
 bool MemoryLedger::close(const Book& book, Time now) {

@@ -15,6 +15,15 @@ double fractionLeft(const Account& account) {
 
 }  // namespace
 
+std::int64_t leftOf(const Balance& balance, const Quota& quota, Time now) {
+  Account saved(quota);
+  const Time savedAt = std::min(balance.at, now);
+  saved.advance(savedAt);
+  saved.take(balance.used, savedAt);
+  saved.advance(now);
+  return saved.inUse();
+}
+
 Page::Page(const Book& book, std::size_t maxSubjects)
     : book_(book),
       maxSubjects_(maxSubjects),

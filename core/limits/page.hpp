@@ -10,6 +10,9 @@
 
 namespace sluice {
 
+/// How much of a saved balance is still in use by `now`.
+std::int64_t leftOf(const Balance& balance, const Quota& quota, Time now);
+
 /// One book's accounts in memory, bounded in number. It forgets only those that are whole.
 class Page {
 public:

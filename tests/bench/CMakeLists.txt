@@ -22,3 +22,5 @@ endif()
 
 add_subdirectory(proxy)
 target_link_libraries(watch_bench PRIVATE sluice_test_daemon sluice_test_main)
+target_link_libraries(redis_bench PRIVATE sluice_test_redis sluice_test_main)
+target_link_libraries(fleet_bench PRIVATE sluice_test_fleet sluice_test_main)

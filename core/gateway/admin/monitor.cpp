@@ -65,6 +65,12 @@ const EngineStatus& Monitor::status() {
 }
 
 telemetry::Snapshot Monitor::snapshot() {
+  auto snapshot = ownSnapshot();
+  peers_.addTo(snapshot);
+  return snapshot;
+}
+
+telemetry::Snapshot Monitor::ownSnapshot() {
   const EngineStatus& latest = status();
   auto snapshot = telemetry_.snapshot(latest, now());
   complete_(snapshot);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gateway/engine_driver.hpp"
+#include "telemetry/peers.hpp"
 #include "telemetry/telemetry.hpp"
 
 namespace sluice::admin {
@@ -17,6 +18,7 @@ public:
 
   gateway::EngineDriver& driver() { return driver_; }
   telemetry::Telemetry& telemetry() { return telemetry_; }
+  telemetry::Peers& peers() { return peers_; }
   Time now() const { return driver_.clock().now(); }
 
   /// Puts a revision in force, with the balances that its new limits start from.
@@ -24,7 +26,10 @@ public:
 
   /// Fresh, except in a large policy, where it may be up to a second old.
   const EngineStatus& status();
+
+  /// Of the whole fleet, and of this replica alone.
   telemetry::Snapshot snapshot();
+  telemetry::Snapshot ownSnapshot();
 
   /// Each `owner` has one watcher, and null removes it. It is given a snapshot straight away.
   void watch(const void* owner, Watcher watcher);
@@ -39,6 +44,7 @@ private:
   gateway::EngineDriver& driver_;
   std::function<void(telemetry::Snapshot&)> complete_;
   telemetry::Telemetry telemetry_;
+  telemetry::Peers peers_;
   EngineStatus status_;
   Time statusGoodUntil_{};  ///< on the real clock
   std::map<const void*, Watcher> watchers_;

@@ -4,6 +4,7 @@
 
 #include "gateway/admin/routes.hpp"
 #include "policy/document.hpp"
+#include "telemetry/merge.hpp"
 
 namespace sluice::admin::routes {
 
@@ -61,9 +62,14 @@ void tenant(const Services& services, const Target& target, const Exchange& exch
   const auto copy = [name = target.segment(2)](Monitor& monitor) {
     requireTenant(monitor, name);
     const EngineStatus& status = monitor.status();
-    return monitor.telemetry().detail(status, name, monitor.now());
+    return std::pair(monitor.telemetry().detail(status, name, monitor.now()),
+                     monitor.peers().detailsOf(name, monitor.now()));
   };
-  readTelemetry(services, exchange, copy, [](const auto& detail) { return kAsJson(detail()); });
+  readTelemetry(services, exchange, copy, [](const auto& copied) {
+    telemetry::TenantDetail detail = copied.first();
+    for (const auto& other : copied.second) merge(detail, other);
+    return kAsJson(detail);
+  });
 }
 
 void series(const Services& services, const Target& target, const Exchange& exchange) {
@@ -71,7 +77,9 @@ void series(const Services& services, const Target& target, const Exchange& exch
       target.choice<telemetry::Range>("range").value_or(telemetry::Range::FiveMinutes);
   const auto copy = [range, name = target.text("tenant")](Monitor& monitor) {
     if (!name.empty()) requireTenant(monitor, name);
-    return monitor.telemetry().series(name, range);
+    auto points = monitor.telemetry().series(name, range);
+    monitor.peers().addTo(points, {name, range}, monitor.now());
+    return points;
   };
   readTelemetry(services, exchange, copy, kAsJson);
 }
@@ -101,7 +109,7 @@ void usage(const Services& services, const Target& target, const Exchange& excha
 
 void metrics(const Services& services, const Target&, const Exchange& exchange) {
   const auto copy = [](Monitor& monitor) {
-    return std::pair(monitor.snapshot(), monitor.telemetry().totals());
+    return std::pair(monitor.ownSnapshot(), monitor.telemetry().totals());
   };
   readTelemetry(services, exchange, copy, [](const auto& copied) {
     return Response{.contentType = "text/plain; version=0.0.4; charset=utf-8",

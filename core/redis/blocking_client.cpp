@@ -1,0 +1,32 @@
+#include "redis/blocking_client.hpp"
+
+#include <future>
+
+#include <fmt/format.h>
+
+namespace sluice::redis {
+
+StoreError::StoreError(const Target& target, const Reply& reply)
+    : Error(fmt::format("cannot use the store at {}: {}", target.shown, reply.text)),
+      kind(reply.kind) {}
+
+BlockingClient::BlockingClient(const Target& target)
+    : target_(target), client_(loop_, target), thread_([this] { loop_.run(); }) {}
+
+BlockingClient::~BlockingClient() {
+  loop_.stop();
+}
+
+Reply BlockingClient::run(const Call& call, Duration patience) {
+  const auto promise = std::make_shared<std::promise<Reply>>();
+  auto future = promise->get_future();
+  loop_.post([this, &call, patience, promise] {
+    client_.run(call, loop_.now() + patience,
+                [promise](Reply reply) { promise->set_value(std::move(reply)); });
+  });
+  Reply reply = future.get();
+  if (!reply.ok()) throw StoreError(target_, reply);
+  return reply;
+}
+
+}  // namespace sluice::redis
