@@ -36,9 +36,11 @@ public:
     retire();
   }
 
-  bool awaits(const Timer& timer) const { return timer.id == timer_; }
-
-  void onTimer() {
+  void onTimer(Time when) {
+    if (when != armedFor_) return;
+    armedFor_ = kNever;
+    if (due_ > when) return arm();
+    due_ = kNever;
     if (state_ == State::Resting) return send();
     hangUp();
     conclude();
@@ -131,7 +133,7 @@ private:
 
   void leaveEngine() {
     state_ = State::Resting;
-    timer_ = 0;
+    due_ = kNever;
     --owner_.inEngine_;
   }
 
@@ -157,21 +159,30 @@ private:
   }
 
   void setTimer(Duration delay) {
-    const Time when = owner_.clock_.now() + delay;
-    owner_.timers_.push({when, timer_ = owner_.nextId_++, slot_});
-    owner_.alarm_.ringBy(when);
+    due_ = owner_.clock_.now() + delay;
+    arm();
+  }
+
+  /// Patience seldom runs out, so one early timer stands in for those of many calls.
+  void arm() {
+    if (due_ >= armedFor_) return;
+    armedFor_ = due_;
+    owner_.timers_.push({due_, slot_});
+    owner_.alarm_.ringBy(due_);
   }
 
   void retire() {
-    id_ = timer_ = 0;
+    id_ = 0;
+    due_ = kNever;
     owner_.free_.push_back(slot_);
   }
 
   Clients& owner_;
   std::uint32_t slot_;
   State state_ = State::Resting;
-  std::uint64_t id_ = 0;     ///< of its call
-  std::uint64_t timer_ = 0;  ///< the one timer that counts: its next attempt, or its patience
+  std::uint64_t id_ = 0;  ///< of its call
+  Time due_ = kNever;     ///< for its next attempt, or the end of its patience
+  Time armedFor_ = kNever;
   CallWatcher* watcher_ = nullptr;
   Ticket ticket_;
   MockModel::Handle job_;
@@ -211,14 +222,12 @@ void Clients::onSettlement(const Decision& decision, const Settlement& settlemen
 
 void Clients::runTimers() {
   const Time now = clock_.now();
-  while (!timers_.empty()) {
+  while (!timers_.empty() && timers_.top().when <= now) {
     const Timer timer = timers_.top();
-    Client& client = *clients_[timer.slot];
-    const bool counts = client.awaits(timer);
-    if (counts && timer.when > now) return alarm_.ringBy(timer.when);
     timers_.pop();
-    if (counts) client.onTimer();
+    clients_[timer.slot]->onTimer(timer.when);
   }
+  if (!timers_.empty()) alarm_.ringBy(timers_.top().when);
 }
 
 }  // namespace sluice::sim

@@ -72,11 +72,8 @@ private:
   class Client;
   struct Timer {
     Time when;
-    std::uint64_t id = 0;
     std::uint32_t slot = 0;
-    bool operator>(const Timer& other) const {
-      return when != other.when ? when > other.when : id > other.id;
-    }
+    auto operator<=>(const Timer&) const = default;
   };
 
   void onDecision(const Decision&) override {}

@@ -21,6 +21,7 @@ struct Want {
   std::uint32_t tenant = 0;  ///< into `Demand::tenants`
   /// False if it began before the window, or with a retry: then it is load, but not new demand.
   bool counts = true;
+  Time start{};     ///< when a replay sends it
   Service service;  ///< as recorded, or else estimated from similar requests
 };
 
@@ -43,7 +44,7 @@ struct Demand {
   };
 
   const telemetry::ArrivalWindow& window;
-  std::vector<Want> wants;                 ///< in order of their first attempts
+  std::vector<Want> wants;                 ///< by `start`
   std::vector<std::uint32_t> nextAttempt;  ///< for each arrival, or Want::kNone
   std::vector<TenantHabits> tenants;
   std::vector<Opening> openings;  ///< in order

@@ -26,11 +26,10 @@ public:
     auto opening = demand_.openings.begin();
     for (const Want& want : demand_.wants) {
       if (stop.stop_requested()) return false;
-      const Time at = arrivals_[want.first].at;
-      for (; opening != demand_.openings.end() && opening->balance.at <= at; ++opening) {
+      for (; opening != demand_.openings.end() && opening->balance.at <= want.start; ++opening) {
         restore(*opening);
       }
-      clock_.runUntil(at);
+      clock_.runUntil(want.start);
       clients_.emplace_back(*this, want).send();
     }
     clock_.runUntil(demand_.window.to);
@@ -73,7 +72,11 @@ private:
       const telemetry::Arrival& real = replay_.arrivals_[recorded_];
       if (const auto next = replay_.demand_.nextAttempt[recorded_]; next != Want::kNone) {
         recorded_ = next;
-        return replay_.arrivals_[next].at - (real.at + real.waited);
+        // A gap near a rate's stated wait was an obeyed one, and must hit that instant here too.
+        const Duration gap = replay_.arrivals_[next].at - (real.at + real.waited);
+        const bool obeys =
+            decision.reason == Reason::RateLimit && 2 * gap >= decision.preciseRetryAfter;
+        return obeys ? decision.preciseRetryAfter : gap;
       }
       const auto& habits = replay_.demand_.tenants[want_.tenant];
       if (real.verdict == Verdict::Refused || !decision.retryAfter ||

@@ -201,6 +201,12 @@ private:
   bool allThousands_ = true;
 };
 
+/// A comment, a code fence, or a spreadsheet's row of sums.
+bool isRemark(std::string_view start) {
+  return start.starts_with('#') || start.starts_with("//") || start.starts_with("```") ||
+         (start.size() < 8 && plain(start) == "total");
+}
+
 bool nextRow(RowReader& reader, Cells& cells, TraceBuilder& builder) {
   try {
     if (!reader.next(cells)) return false;
@@ -230,7 +236,7 @@ void readCsv(std::string_view text, TraceBuilder& builder) {
   layout.check();
 
   while (nextRow(reader, cells, builder)) {
-    if (cells == layout.headings || cells.front().starts_with('#')) continue;
+    if (cells == layout.headings || isRemark(cells.front())) continue;
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     if (cells.size() > layout.headings.size()) {
       throw Error(
@@ -241,27 +247,46 @@ void readCsv(std::string_view text, TraceBuilder& builder) {
   }
 }
 
+void addObject(const boost::json::value& row, Layout& layout, TraceBuilder& builder) {
+  if (!row.is_object()) throw Error("a request must be a JSON object");
+  Cells keys;
+  Cells cells;
+  for (const auto& [key, value] : row.get_object()) {
+    if (value.is_structured()) continue;
+    keys.emplace_back(key);
+    cells.push_back(value.is_string() ? std::string(value.get_string())
+                    : value.is_null() ? ""
+                                      : toJsonText(value));
+  }
+  if (keys != layout.headings) layout = Layout(std::move(keys));
+  layout.check();
+  builder.add(layout, cells);
+}
+
+/// Takes JSON lines, and an array with a request on each line.
 void readJsonLines(std::string_view text, TraceBuilder& builder) {
   Layout layout({});
   for (builder.line = 1; !text.empty(); ++builder.line) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    line.remove_prefix(std::min(line.find_first_not_of(" \t["), line.size()));
+    line = line.substr(0, line.find_last_not_of(" \t,]") + 1);
+    if (line.empty() || isRemark(line)) continue;
     boost::json::error_code error;
     const auto row = boost::json::parse(line, error);
-    if (error || !row.is_object()) throw Error("this line is not one whole JSON object");
-
-    Cells keys;
-    Cells cells;
-    for (const auto& [key, value] : row.get_object()) {
-      if (value.is_structured() || value.is_null()) continue;
-      keys.emplace_back(key);
-      cells.push_back(value.is_string() ? std::string(value.get_string()) : toJsonText(value));
-    }
-    if (keys != layout.headings) layout = Layout(std::move(keys));
-    layout.check();
-    builder.add(layout, cells);
+    if (error) throw Error("this line is not one whole JSON object; write one request a line");
+    addObject(row, layout, builder);
   }
+}
+
+bool isJson(std::string_view text) {
+  const std::string_view opening = text.substr(0, text.find("\":"));
+  const auto brace = opening.find('{');
+  if (brace == std::string_view::npos || opening.size() == text.size()) return false;
+  // Nothing but space stands before the brace on its line.
+  const auto before = opening.substr(0, brace).find_last_not_of(" \t[");
+  return before == std::string_view::npos || text[before] == '\n' || text[before] == '\r';
 }
 
 }  // namespace
@@ -273,9 +298,8 @@ Trace parseTrace(std::string bytes, std::string_view name) {
     if (text.find('\0') != std::string::npos) {
       throw Error("this is a workbook or an archive, not text; unpack it or save it as CSV");
     }
-    const auto first = text.find_first_not_of(" \t\r\n");
-    const bool isJson = first != std::string::npos && text[first] == '{';
-    (isJson ? readJsonLines : readCsv)(text, builder);
+    if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw Error("the file is empty");
+    (isJson(text) ? readJsonLines : readCsv)(text, builder);
     return builder.finish();
   } catch (const Error& error) {
     throw Error(fmt::format("{}:{}: {}", name, builder.line, error.what()));

@@ -34,6 +34,9 @@ TEST_CASE("a trace reads the same however it was saved") {
       "0,\"4,808\",10,\"two\nlines, \"\"quoted\"\"\"\n1500, 34 , 7\n",
       "sep=\t\rOUTPUT_TOKENS\tINPUT_TOKENS\tts\r7\t34\t1700000001.5\r10\t4 808\t1700000000\r",
       "date,time,input,output\n2023-11-16,23:59:59,4.808E+03,10\n2023-11-17,00:00:00.5,34,7",
+      "// exported\r[\r{\"time_s\": 0, \"input\": 4808, \"output\": 10, \"user\": null},\r"
+      "{\"time_s\": 1.5, \"input\": \"34\", \"output\": 7}\r]",
+      "time_s,input,output\n# first hour\n0,4808,10\n1.5,34,7\nTotal,4842,17",
       "timestamp,input,output\n1700000000000,4808,10\ntimestamp,input,output\n1700000001500,34,7");
   CAPTURE(file);
   CHECK(spelled(file) == kTwoArrivals);
@@ -80,7 +83,7 @@ TEST_CASE("an ambiguous or broken trace gets the line and the cause") {
       {"{\"time_s\": 0, \"input\": 1, \"output\": 1}\n{\"time_s\": 1,",
        "t:2: this line is not one"},
       {std::string("PK\3\4\0\0", 6), "save it as CSV"},
-      {"", "t:1: there is no column"},
+      {"", "t:1: the file is empty"},
   }));
   CAPTURE(file);
   CHECK_THROWS_WITH(parseTrace(file, "t"), hasText(message));

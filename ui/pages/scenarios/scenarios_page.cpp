@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QSaveFile>
-#include <QScrollArea>
 
 #include "base/text.hpp"
 #include "ui/pages/scenarios/chat_pane.hpp"
@@ -23,6 +22,11 @@ Text problemText(const Error& error) {
   const QStringList lines = qs(error.what()).split('\n', Qt::SkipEmptyParts);
   const QString more = lines.size() > 1 ? QString(" (and %1 more)").arg(lines.size() - 1) : "";
   return strong("Not opened. ") + Text(lines.value(0) + more);
+}
+
+/// Keeps a figure and its unit on one line.
+QString unbroken(QString figure) {
+  return figure.replace(' ', "\u00a0").replace('/', "/\u2060");
 }
 
 /// As it was written, comments and all.
@@ -83,9 +87,9 @@ QWidget* ScenariosPage::sidePane() {
   });
   return boxed(column(
       {padded(row({heading("Traffic"), kStretch, present}), {kPageMargin, kPageMargin, 8, 0}),
-       {scrolling(padded(column({traffic_, kStretch}), {kPageMargin, 8, kPageMargin, 8})), 1},
+       {traffic_, 1},
        padded(column({chat_}), {kPageMargin, 8, kPageMargin, kPageMargin})},
-      0));
+      8));
 }
 
 void ScenariosPage::showEvent(QShowEvent*) {
@@ -159,7 +163,7 @@ void ScenariosPage::showCaption(const std::vector<sim::Span>& caption) {
   Text text;
   for (const auto& [words, kind] : caption) {
     text += kind == Words ? Text(qs(words))
-                          : strong(qs(words), kind == OwnFigure ? Tone::Ok : Tone::No);
+                          : strong(unbroken(qs(words)), kind == OwnFigure ? Tone::Ok : Tone::No);
   }
   caption_->setText(text);
 }

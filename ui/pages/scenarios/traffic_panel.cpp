@@ -1,6 +1,7 @@
 #include "ui/pages/scenarios/traffic_panel.hpp"
 
 #include <QBoxLayout>
+#include <QScrollArea>
 #include <cmath>
 
 #include "sim/player.hpp"
@@ -18,7 +19,11 @@ TrafficPanel::TrafficPanel(PlayerFeed& feed)
   spike->setToolTip(plainTip("A rush of ten seconds"));
   scraper_->setToolTip(plainTip("One user who sends as many requests as a crowd"));
   slow_->setToolTip(plainTip("Every token takes three times as long, until you put it right"));
-  setLayout(column({list_, row({spike, scraper_, slow_, kStretch})}, 16));
+  // Only the sliders scroll, so the buttons stay in reach however many sources there are.
+  const QMargins sides(kPageMargin, 0, kPageMargin, 0);
+  setLayout(column({padded(row({spike, scraper_, slow_, kStretch}), sides),
+                    {scrolling(padded(column({list_, kStretch}), sides)), 1}},
+                   16));
 
   connect(spike, &Button::clicked, this, [this] { feed_.send(&sim::Player::addSpike); });
   connect(scraper_, &Button::clicked, this, [this] { feed_.send(&sim::Player::addScraper); });
