@@ -126,7 +126,7 @@ TEST_CASE("Suggest sizes a global concurrency limit") {
     return previewOf(recordOf(sized), sized, sized).total.value().real.refusedShare();
   };
   CHECK(reallyRefused(found.best.value().amount) < 0.02);
-  CHECK(reallyRefused(found.best.value().amount * 4 / 5) > 0.02);
+  CHECK(reallyRefused(found.best.value().amount * 4 / 5) > SuggestQuery().share);
 }
 
 TEST_CASE("there is a message and no number for little traffic or a long period") {
