@@ -10,10 +10,6 @@ QString scopeText(Unit unit, Per per) {
   return what + " per " + subjectText(per);
 }
 
-QString periodSign(Duration period) {
-  return quotaText(Unit::Tokens, 1, period).section('/', 1);
-}
-
 Text spendOrDash(std::int64_t nanoUsd) {
   return nanoUsd > 0 ? Text(amountText(Unit::Usd, nanoUsd)) : muted(kDash);
 }

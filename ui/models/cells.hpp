@@ -9,9 +9,6 @@ namespace sluice::ui {
 /// "tokens per user", "requests in flight", "tokens, all traffic".
 QString scopeText(Unit unit, Per per);
 
-/// What follows the slash in a rate: "min", "month", "10s".
-QString periodSign(Duration period);
-
 /// Nothing spent means that no model had a price, and so reads as unknown.
 Text spendOrDash(std::int64_t nanoUsd);
 

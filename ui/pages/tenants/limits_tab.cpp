@@ -1,4 +1,5 @@
 #include "ui/models/cells.hpp"
+#include "ui/models/series.hpp"
 #include "ui/pages/tenants/tenant_tabs.hpp"
 #include "ui/widgets/panels.hpp"
 #include "ui/widgets/table.hpp"
@@ -146,9 +147,10 @@ void LimitsTab::showCharts() {
 
   // Demand is put in the quota's own terms, unless the period is too long for a pace to mean much.
   const Duration per = isHeld(level.unit) ? Duration(1s) : std::min<Duration>(limit->period, 1min);
-  std::vector<QPointF> asked = pointsOf(series_, history.demand);
+  std::vector<QPointF> asked =
+      pointsOf(series_, movingAverage(history.demand, series_.step > 1s ? 1 : 5));
   for (QPointF& point : asked) point.ry() *= toSeconds(per);
-  demand_->setTitle("Demand/" + periodSign(per));
+  demand_->setTitle("Demand/" + quotaText(Unit::Tokens, 1, per).section('/', 1));
   demand_->setFormat(amountFormat(level.unit));
   std::vector<ChartLine> lines = {{isShared ? "asked" : "all together", Tone::Wait, asked}};
   // One subject's quota says nothing beside the demand of thousands.

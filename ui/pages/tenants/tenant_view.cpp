@@ -47,7 +47,7 @@ void showSpend(Tile& tile, const telemetry::TenantDetail& detail) {
   const std::int64_t spent =
       std::max<std::int64_t>(0, level.size - level.available - level.reserved);
   tile.set(amountText(Unit::Usd, spent), "",
-           "of " + amountText(Unit::Usd, budget->amount) + "/" + periodSign(budget->period),
+           "of " + quotaText(Unit::Usd, budget->amount, budget->period),
            level.shareLeft() < 0.2 ? Tone::Wait : Tone::Text);
 }
 
