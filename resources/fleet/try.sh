@@ -38,7 +38,7 @@ export SLUICE_ADMIN_TOKEN=${SLUICE_ADMIN_TOKEN:-$(od -An -N16 -tx1 /dev/urandom 
 for i in 0 1 2; do
   "$sluiced" serve --config "$root/resources/configs/fleet.toml" --state-dir "$state/$i" \
     --store "redis://127.0.0.1:$redis_port" \
-    --listen $((first + 2 * i)) --admin-listen $((first + 2 * i + 1)) 2>"$state/$i.log" &
+    --listen $((first + 2 * i)) --admin-listen $((first + 2 * i + 1)) &>"$state/$i.log" &
   gateways+=($!)
   await $! 'admin API is' "$state/$i.log"
 done

@@ -13,10 +13,14 @@
 namespace sluice {
 namespace {
 
-constexpr std::size_t kTenants = 20;
-constexpr std::size_t kUsersEach = 500;
+/// The fewer balances the requests of a batch have in common, the less batching saves.
+struct Crowd {
+  std::size_t tenants;
+  std::size_t usersEach;
+};
+
 constexpr std::int64_t kTokens = 1000;
-constexpr std::size_t kDecisions = 60'000;
+constexpr std::size_t kDecisions = 40'000;
 
 /// Token buckets in floating point, all or nothing, as gateways commonly write them.
 constexpr std::string_view kPlainScript = R"(
@@ -39,7 +43,7 @@ return { 1, unpack(left) }
 struct Limits {
   /// One limit per global, and for each tenant two of its own and two per user. They refill slowly
   /// and never refuse, so every decision reads and writes all five.
-  explicit Limits(bool everyAlgorithm) {
+  Limits(const Crowd& given, bool everyAlgorithm) : crowd(given) {
     const auto add = [&](std::string tenant, Unit unit, Per per, Algorithm algorithm) {
       if (!everyAlgorithm) algorithm = Algorithm::TokenBucket;
       Quota quota{algorithm, 1'000'000'000, 1h, 1'000'000'000};
@@ -48,7 +52,7 @@ struct Limits {
       books.push_back({{std::move(tenant), "limit", unit, per}, books.size(), quota});
     };
     add("", everyAlgorithm ? Unit::Concurrency : Unit::Requests, Per::Global, Algorithm::Held);
-    for (std::size_t i = 0; i < kTenants; ++i) {
+    for (std::size_t i = 0; i < crowd.tenants; ++i) {
       add(std::to_string(i), Unit::Requests, Per::Tenant, Algorithm::SlidingCounter);
       add(std::to_string(i), Unit::Tokens, Per::Tenant, Algorithm::Calendar);
       add(std::to_string(i), Unit::Requests, Per::User, Algorithm::SlidingLog);
@@ -57,8 +61,8 @@ struct Limits {
   }
 
   std::vector<Line> nextRequest() {
-    const std::size_t first = 1 + 4 * (random() % kTenants);
-    const Subject user = 1 + random() % kUsersEach;
+    const std::size_t first = 1 + 4 * (random() % crowd.tenants);
+    const Subject user = 1 + random() % crowd.usersEach;
     std::vector<Line> lines;
     for (const std::size_t i : {std::size_t{0}, first, first + 1, first + 2, first + 3}) {
       const BookName& name = books[i].name;
@@ -69,6 +73,7 @@ struct Limits {
     return lines;
   }
 
+  Crowd crowd;
   std::vector<Book> books;
   std::mt19937_64 random{1};  // NOLINT(bugprone-random-generator-seed)
 };
@@ -111,9 +116,9 @@ private:
 };
 
 /// Its calls are pipelined on one connection, which is the cheapest way for Redis to get them.
-void runPlain(Run& run, const test::RedisServer& redis, std::size_t atOnce) {
+void runPlain(Run& run, const test::RedisServer& redis, const Crowd& crowd, std::size_t atOnce) {
   const std::string sha = redis.run({"SCRIPT", "LOAD", kPlainScript}).text;
-  Limits limits(false);
+  Limits limits(crowd, false);
   redis::Connection connection(run.loop, {"127.0.0.1", redis.port()}, {}, {});
   const std::function<void()> ask = [&] {
     if (!run.wantsMore()) return;
@@ -135,11 +140,12 @@ void runPlain(Run& run, const test::RedisServer& redis, std::size_t atOnce) {
 }
 
 /// With `wholeRequests`, the limits use every algorithm and each request is settled too.
-void runLedger(Run& run, const test::RedisServer& redis, std::size_t atOnce, bool wholeRequests) {
+void runLedger(Run& run, const test::RedisServer& redis, const Crowd& crowd, std::size_t atOnce,
+               bool wholeRequests) {
   struct Asked : Reservation {
     Time at;
   };
-  Limits limits(wholeRequests);
+  Limits limits(crowd, wholeRequests);
   redis::RedisLedger ledger(run.loop, redis.target(),
                             {.onFailure = OnFailure::Deny, .timeout = 30s});
   const auto ask = [&](Asked& asked) {
@@ -160,21 +166,21 @@ void runLedger(Run& run, const test::RedisServer& redis, std::size_t atOnce, boo
   run.loop.run();
 }
 
-void report(const test::RedisServer& redis) {
+void report(const test::RedisServer& redis, const Crowd& crowd) {
   fmt::print("Redis {}: five limits a decision, {} tenants of {} users, for a second of its CPU\n",
-             redis.info("redis_version"), kTenants, kUsersEach);
+             redis.info("redis_version"), crowd.tenants, crowd.usersEach);
   fmt::print("{:>8} {:>13} {:>9} {:>6} {:>16}\n", "at once", "plain script", "ledger", "ratio",
              "whole requests");
-  for (const std::size_t atOnce : {1U, 16U, 64U, 256U}) {
+  for (const std::size_t atOnce : {1U, 32U, 256U}) {
     const std::size_t decisions = atOnce == 1 ? kDecisions / 10 : kDecisions;
     Run plain(redis, decisions);
-    runPlain(plain, redis, atOnce);
+    runPlain(plain, redis, crowd, atOnce);
     const double plainRate = plain.perCpuSecond();
     Run batched(redis, decisions);
-    runLedger(batched, redis, atOnce, false);
+    runLedger(batched, redis, crowd, atOnce, false);
     const double rate = batched.perCpuSecond();
     Run whole(redis, decisions);
-    runLedger(whole, redis, atOnce, true);
+    runLedger(whole, redis, crowd, atOnce, true);
     fmt::print("{:>8} {:>13.0f} {:>9.0f} {:>6.1f} {:>16.0f}", atOnce, plainRate, rate,
                rate / plainRate, whole.perCpuSecond());
     if (atOnce == 1) {
@@ -189,7 +195,9 @@ void report(const test::RedisServer& redis) {
 }  // namespace sluice
 
 int main() try {
-  sluice::report(sluice::test::RedisServer());
+  const sluice::test::RedisServer redis;
+  sluice::report(redis, {.tenants = 2, .usersEach = 25});
+  sluice::report(redis, {.tenants = 20, .usersEach = 500});
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

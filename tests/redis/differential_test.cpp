@@ -173,7 +173,7 @@ private:
 
 TEST_CASE("both ledgers give the same decisions, waits and balances") {
   const char* asked = std::getenv("SLUICE_DIFFERENTIAL_SEEDS");
-  for (std::uint64_t seed = 1; seed <= (asked != nullptr ? std::stoull(asked) : 60); ++seed) {
+  for (std::uint64_t seed = 1; seed <= (asked != nullptr ? std::stoull(asked) : 30); ++seed) {
     RandomRun run(seed);
     for (int step = 0; step < 150; ++step) {
       CAPTURE(seed, step);

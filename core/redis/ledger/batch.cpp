@@ -72,6 +72,14 @@ void readLines(NumberReader& numbers, std::span<const Posting> asked, Receipt& r
   }
 }
 
+/// Of a token bucket the script gives the part of a token that has dripped in, not the time.
+void workOutBucket(Line& line, const Quota& quota) {
+  if (quota.algorithm != Algorithm::TokenBucket) return;
+  const Tally tally{&quota, quota.size - line.had + (line.taken ? line.need : 0),
+                    line.untilWhole.count()};
+  line.untilWhole = tally.used > 0 ? TokenBucket::waitFor(tally, 0, line.takenAt) : Duration();
+}
+
 }  // namespace
 
 Batch::Batch(BatchHeader header, std::string_view key, std::deque<Posting>& queue,
@@ -100,17 +108,22 @@ void Batch::encode(const Mirror& mirror) {
   // Lua counts from 1, which leaves 0 for the quota of a book that this replica does not use.
   std::vector<double> quotas;
   std::vector<double> quotaOfAccount;
-  boost::unordered_flat_map<const Quota*, std::size_t> quotaNumbers;
+  // The tenants of a plan have the same quotas, and each is sent once.
+  boost::unordered_flat_map<std::array<std::int64_t, 6>, std::size_t> quotaNumbers;
   const auto numberOfQuota = [&](const AccountName& name) -> std::size_t {
     const Folio* folio = mirror.find(name.book);
+    const Quota& quota = quotas_.emplace_back(folio ? folio->book.quotaOf(name.subject) : Quota());
     if (folio == nullptr) return 0;
-    const Quota& quota = folio->book.quotaOf(name.subject);
-    const auto [entry, isNew] = quotaNumbers.try_emplace(&quota, quotaNumbers.size() + 1);
-    if (isNew) {
-      append(quotas, indexOf(quota.algorithm), quota.amount, quota.period.count(), quota.size,
-             microsOf(folio->book.changedAt),
-             &quota == &folio->book.quota ? mirror.maxSubjects() : 0);
-    }
+    const bool isBounded = !folio->book.exceptions.contains(name.subject);
+    const std::array<std::int64_t, 6> terms{
+        static_cast<std::int64_t>(quota.algorithm),
+        quota.amount,
+        quota.period.count(),
+        quota.size,
+        microsOf(folio->book.changedAt),
+        isBounded ? static_cast<std::int64_t>(mirror.maxSubjects()) : 0};
+    const auto [entry, isNew] = quotaNumbers.try_emplace(terms, quotaNumbers.size() + 1);
+    if (isNew) quotas.insert(quotas.end(), terms.begin(), terms.end());
     return entry->second;
   };
   boost::unordered_flat_map<AccountName, std::size_t> accountNumbers(postings_.size());
@@ -168,6 +181,7 @@ std::optional<Receipt> Batch::read(const Reply& reply) const {
 
   const auto isMoved = [](const auto& account) { return account.second == kMovedAccount; };
   for (std::size_t i = 0; i < receipt.lines.size(); ++i) {
+    workOutBucket(receipt.lines[i], quotas_[accountOfLine_[i]]);
     if (isMoved(receipt.inUse[accountOfLine_[i]])) receipt.lines[i].subject = kEveryone;
   }
   std::erase_if(receipt.inUse, isMoved);

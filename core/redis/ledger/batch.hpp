@@ -56,6 +56,7 @@ private:
   BatchHeader header_;
   std::vector<Posting> postings_;
   std::vector<AccountName> accounts_;
+  std::vector<Quota> quotas_;  ///< of each account
   std::vector<std::size_t> accountOfLine_;
   std::vector<double> numbers_;
   std::string sessionField_;

@@ -254,8 +254,13 @@ void RedisLedger::Core::learn(const Receipt& receipt) {
   const Time now = storeNow();
   for (const auto& [account, inUse] : receipt.inUse) mirror.learn(account, inUse, now);
 
-  // Scanning faster than accounts are made keeps the idle ones to a fraction of the hash.
-  if (!options.onCallersClock) scanDue_ += 2 * receipt.created;
+  // Each idle account that is found earns more looks, which keeps such accounts to about a third of
+  // the hash and costs little while there are none.
+  const auto looks = std::ranges::count(batch_->postings(), Kind::Look, &Posting::kind);
+  const auto idle = std::ranges::count_if(receipt.inUse, [](const auto& account) {
+    return account.first.subject != kEveryone && account.second == 0;
+  });
+  if (!options.onCallersClock) scanDue_ += receipt.created / 4 + 3 * std::min(looks, idle);
   if (!receipt.cursor) return;
   header_.cursor = *receipt.cursor;
   for (const AccountName& account : receipt.found) queue_.push_back({.account = account});

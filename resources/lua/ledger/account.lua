@@ -1,9 +1,12 @@
 ---@type Algorithm[]
 local ALGORITHMS = { [0] = TokenBucket, SlidingLog, SlidingCounter, Calendar, Held }
 
----@type fun(code: number, amount: number, period: number, size: number): Quota
-local function newQuota(code, amount, period, size)
-  return { code = code, algorithm = ALGORITHMS[code], amount = amount, period = period, size = size }
+---@type fun(code: number, amount: number, period: number, size: number, changedAt: number?, maxSubjects: number?): Quota
+local function newQuota(code, amount, period, size, changedAt, maxSubjects)
+  return {
+    code = code, algorithm = ALGORITHMS[code], amount = amount, period = period, size = size,
+    changedAt = changedAt, maxSubjects = maxSubjects,
+  }
 end
 
 ---@type fun(quota: Quota, at: number): Account
@@ -79,33 +82,30 @@ local function readAccount(text, quota)
     local turn = {}
     turn.holder, turn.need, turn.askedAt, position = unpackAt('<ddd', text, position)
     if turn.askedAt + TURN_LIFE > now then
-      account.turns = account.turns or {}
+      account.turns, hasTurns = account.turns or {}, true
       table.insert(account.turns, turn)
     end
   end
-  local read = account.quota.algorithm.read
-  if read then read(account, text, position) end
-  if quota and not isCurrent then account = change(account, quota) end
-  account.quota.algorithm.advance(account, now > account.at and now or account.at)
+  local algorithm = account.quota.algorithm
+  if algorithm.read then algorithm.read(account, text, position) end
+  if quota and not isCurrent then
+    account, algorithm = change(account, quota), quota.algorithm
+    at = account.at
+  end
+  algorithm.advance(account, now > at and now or at)
   return account
 end
 
----@type fun(account: Account): string
+---@param account Account
+---@return string text, number life no less than the time until it is whole
 local function writeAccount(account)
-  local quota, turns = account.quota, account.turns
-  local text = pack(LAYOUT, quota.code, quota.amount, quota.period, quota.size, account.used,
-    account.extra, account.at, account.refundableFrom, turns and #turns or 0)
-  for i = 1, turns and #turns or 0 do
-    text = text .. pack('<ddd', turns[i].holder, turns[i].need, turns[i].askedAt)
+  local quota, turns, used = account.quota, account.turns, account.used
+  local amount, period, algorithm = quota.amount, quota.period, quota.algorithm
+  local text = pack(LAYOUT, quota.code, amount, period, quota.size, used, account.extra, account.at,
+    account.refundableFrom, turns and #turns or 0)
+  if turns then
+    for _, turn in ipairs(turns) do text = text .. pack('<ddd', turn.holder, turn.need, turn.askedAt) end
   end
-  local write = quota.algorithm.write
-  return write and text .. write(account) or text
-end
-
----No less than the time until it is whole.
----@type fun(account: Account): number
-local function lifeOf(account)
-  local quota = account.quota
-  if quota.algorithm ~= TokenBucket then return 2 * quota.period end
-  return quota.amount > 0 and account.used / quota.amount * quota.period or LONGEST_WAIT
+  if algorithm == TokenBucket then return text, amount > 0 and used / amount * period or LONGEST_WAIT end
+  return algorithm.write and text .. algorithm.write(account) or text, 2 * period
 end

@@ -22,44 +22,57 @@ session, number, isJoining, holder, lease, now, scanCount, quotaCount = unpack(i
 ---The reply's doubles, after a header of four.
 local output, written = { 0, 0, 0, 0 }, 4
 
+---The accounts of the reservation in hand, by how far into it their line begins.
+---@type table<number, Account>
+local lineAccounts = {}
+
 ---Writes what each line had, its wait if it did not fit, the outcome, and each line's time until whole.
+---Most of a batch's time is spent here, so a token bucket is served without a call: in place of its time
+---goes its part of a token, from which the caller works that out.
 ---@type fun(first: number, last: number, mayDispatch: boolean)
 local function reserve(first, last, mayDispatch)
-  local outcome, n = mayDispatch and DISPATCHED or PASSED, written
+  local input, output, accounts, lineAccounts = input, output, accounts, lineAccounts
+  local outcome, n, allFit = mayDispatch and DISPATCHED or PASSED, written, true
   for at = first, last, 3 do
-    local i, role, need = input[at], input[at + 1], input[at + 2]
-    local account = accounts[i] or open(i)
-    local size = account.quota.size
-    local ahead = account.turns and role == QUEUE and findTurn(account.turns) or 0
-    local had = size - account.used - account.fading - ahead
+    local account = accounts[input[at]] or open(input[at])
+    local had, ahead = account.quota.size - account.used - account.fading, 0
+    if hasTurns and account.turns and input[at + 1] == QUEUE then ahead = findTurn(account.turns) end
     n = n + 1
-    output[n] = had
-    if had < need then
-      n = n + 1
-      output[n] = waitFor(account, max(need, min(need + ahead, size)))
+    output[n], lineAccounts[at + 1 - first] = had - ahead, account
+    if had - ahead < input[at + 2] then
+      local role, need = input[at + 1], input[at + 2]
+      n, allFit = n + 1, false
+      output[n] = waitFor(account, max(need, min(need + ahead, account.quota.size)))
       if role == REFUSE then outcome = REFUSED end
       if role == QUEUE and outcome == DISPATCHED then outcome = PASSED end
     end
   end
 
-  local hadAt = written + 1
+  local hadAt, takesAll = written + 1, allFit and mayDispatch and not hasTurns
   n = n + 1
   output[n] = outcome
   for at = first, last, 3 do
-    local i, role, need = input[at], input[at + 1], input[at + 2]
-    local account = accounts[i] or moved[i]
-    if output[hadAt] < need then
-      hadAt = hadAt + 2
-      if role == QUEUE and mayDispatch and outcome == PASSED then awaitTurn(account, need) end
-    else
-      hadAt = hadAt + 1
-      if outcome == DISPATCHED or (outcome == PASSED and role ~= QUEUE) then
-        take(account, need, now)
-        if account.turns and role == QUEUE then endTurn(account) end
-      end
+    local account, need, takes = lineAccounts[at + 1 - first], input[at + 2], takesAll
+    if not takesAll then
+      local queues, fits = input[at + 1] == QUEUE, output[hadAt] >= need
+      hadAt = hadAt + (fits and 1 or 2)
+      takes = fits and outcome >= (queues and DISPATCHED or PASSED)
+      if queues and takes and account.turns then endTurn(account) end
+      if queues and not fits and mayDispatch and outcome == PASSED then awaitTurn(account, need) end
     end
     n = n + 1
-    output[n] = account.used + account.fading > 0 and account.quota.algorithm.waitFor(account, 0) or 0
+    local algorithm = account.quota.algorithm
+    if algorithm == TokenBucket then
+      if takes then
+        local used = account.used
+        if used == 0 then account.refundableFrom = now end
+        account.used, account.changed = used + need, true
+      end
+      output[n] = account.extra
+    else
+      if takes then take(account, need, now) end
+      output[n] = account.used + account.fading > 0 and algorithm.waitFor(account, 0) or 0
+    end
   end
   written = n
 end
@@ -93,13 +106,12 @@ end
 local function loadAccounts(values)
   local known, at = {}, 9
   for i = 1, quotaCount do
-    local quota = newQuota(unpack(input, at, at + 3))
-    quota.changedAt, quota.maxSubjects = input[at + 4], input[at + 5]
-    known[i], at = quota, at + 6
+    known[i], at = newQuota(unpack(input, at, at + 5)), at + 6
   end
+  local input, arguments, names, quotas, stored, accounts = input, ARGV, names, quotas, stored, accounts
   for i = 1, #values - 2 do
     local quota, text = known[input[at]] or false, values[i + 2]
-    names[i], quotas[i], stored[i] = ARGV[i + 4], quota, text
+    names[i], quotas[i], stored[i] = arguments[i + 4], quota, text
     accounts[i] = text and readAccount(text, quota)
     at = at + 1
   end

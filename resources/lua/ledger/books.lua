@@ -68,7 +68,7 @@ end
 ---@param deletions string[]
 ---@return number life how long the hash must last for these accounts
 local function closeAccounts(writes, deletions)
-  local life, n = 0, #writes
+  local life, n, accounts, names = 0, #writes, accounts, names
   for i = 1, #names do
     local account, name = accounts[i], names[i]
     if account and account.used == 0 and account.fading == 0 and not account.turns then
@@ -78,14 +78,16 @@ local function closeAccounts(writes, deletions)
         subjectCounts[book] = subjectsIn(book) - 1
       end
     elseif account and account.changed then
-      writes[n + 1], writes[n + 2], n = name, writeAccount(account), n + 2
-      local needed = lifeOf(account)
+      local text, needed = writeAccount(account)
+      writes[n + 1] = name
+      writes[n + 2], n = text, n + 2
       if needed > life then life = needed end
     end
   end
   for book, count in pairs(subjectCounts) do
     if count > 0 then
-      writes[n + 1], writes[n + 2], n = book, count, n + 2
+      writes[n + 1] = book
+      writes[n + 2], n = ('%d'):format(count), n + 2
     else
       deletions[#deletions + 1] = book
     end

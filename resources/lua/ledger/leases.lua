@@ -75,6 +75,9 @@ end
 ---@field need number
 ---@field askedAt number
 
+---Whether any account of this batch has one.
+local hasTurns = false
+
 ---A few of the replicas' polls.
 local TURN_LIFE = 80e3
 
@@ -94,7 +97,7 @@ end
 local function awaitTurn(account, need)
   local turns = account.turns or {}
   turns[select(2, findTurn(turns))] = { holder = holder, need = need, askedAt = now }
-  account.turns, account.changed = turns, true
+  account.turns, account.changed, hasTurns = turns, true, true
 end
 
 ---@param account Account
