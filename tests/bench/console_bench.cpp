@@ -69,7 +69,7 @@ void runUntil(const std::function<bool()>& condition) {
 
 std::string crowdedScenario() {
   std::string text = R"(version = 1
-scenario = { title = "Crowded", warm_up = "10s" }
+scenario = { title = "Crowded" }
 mock = { token_time = "2ms", batch = 100_000, kv_tokens = 1_000_000_000 }
 limits.gpu = { concurrency = 5000 }
 [plans.all.limits]

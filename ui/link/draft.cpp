@@ -1,5 +1,8 @@
 #include "ui/link/draft.hpp"
 
+#include <QEvent>
+#include <QGuiApplication>
+
 #include "policy/parse.hpp"
 
 namespace sluice::ui {
@@ -8,6 +11,27 @@ namespace {
 constexpr std::chrono::milliseconds kGesturePause = 1s;
 /// Each sending is a revision, so a drag makes a few of them and not hundreds.
 constexpr std::chrono::milliseconds kDemoPace = 250ms;
+
+/// Calls back when the mouse button is next let go, anywhere.
+class ReleaseWatch : public QObject {
+public:
+  ReleaseWatch(QObject* owner, std::function<void()> then)
+      : QObject(owner), then_(std::move(then)) {
+    qGuiApp->installEventFilter(this);
+  }
+
+  bool eventFilter(QObject*, QEvent* event) override {
+    if (event->type() == QEvent::MouseButtonRelease) {
+      qGuiApp->removeEventFilter(this);
+      then_();
+      deleteLater();
+    }
+    return false;
+  }
+
+private:
+  std::function<void()> then_;
+};
 
 }  // namespace
 
@@ -43,7 +67,13 @@ QString Draft::replace(Tree tree) {
     gestureWasSent_ = false;
   }
   gesturePaths_ = std::move(paths);
-  gestureEnd_ = QDeadlineTimer(kGesturePause);
+  // A drag is one gesture, however long it rests on the way.
+  if (QGuiApplication::mouseButtons() == Qt::NoButton) {
+    gestureEnd_ = QDeadlineTimer(kGesturePause);
+  } else if (!gestureEnd_.isForever()) {
+    gestureEnd_ = QDeadlineTimer(QDeadlineTimer::Forever);
+    new ReleaseWatch(this, [this] { gestureEnd_ = QDeadlineTimer(); });
+  }
   if (actsAtOnce() && !pace_.isActive()) apply();
   return {};
 }

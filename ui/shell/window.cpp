@@ -59,7 +59,7 @@ Window::Window(std::unique_ptr<Link> link)
       stack_(new QStackedLayout),
       pageArea_(boxed(stack_)),
       pageFoot_(new DraftBar(console_, *actions_)),
-      veil_(new Veil(pageArea_)) {
+      veils_{new Veil(pageArea_), new Veil(side_)} {
   // The window's size is the operator's, whatever a page would like.
   pageArea_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   auto* middle = new QWidget;
@@ -141,8 +141,10 @@ void Window::arrange() {
   navigation_->setNarrow(width() < kRoomyWidth);
   side_->setVisible(hasSide);
   pageFoot_->setVisible(!hasSide && !console_.draft().isEmpty() && !console_.draft().actsAtOnce());
-  veil_->setVisible(session.isStale() || !session.isConnected());
-  if (!veil_->isHidden()) veil_->raise();
+  for (QWidget* veil : veils_) {
+    veil->setVisible(session.isStale() || !session.isConnected());
+    if (!veil->isHidden()) veil->raise();
+  }
 }
 
 void Window::present() {

@@ -70,7 +70,7 @@ private:
   QStackedLayout* stack_;
   QWidget* pageArea_;
   QWidget* pageFoot_;
-  QWidget* veil_;
+  std::array<QWidget*, 2> veils_;
 };
 
 }  // namespace sluice::ui

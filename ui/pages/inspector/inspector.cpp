@@ -8,6 +8,7 @@
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/field.hpp"
 #include "ui/widgets/layout.hpp"
+#include "ui/widgets/scroll_into_view.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -41,7 +42,7 @@ Inspector::Inspector(Console& console)
       deselect_(new Button(Icon::Close, "Show only the global limits")),
       subtitle_(new Label({}, Type::Small, Tone::Muted)),
       shares_(makeShares()),
-      limits_(column({}, 14)),
+      limits_(column({}, 12)),
       hints_(column({})) {
   setAccessibleName("Inspector");
   auto* title = row({{name_, 1}, state_, deselect_}, 4);
@@ -110,8 +111,7 @@ void Inspector::reveal(const QString& limit) {
   LimitEditor* editor = *found;
   editor->show();
   editor->reveal();
-  // Its place is known only once the layouts above it have settled.
-  QTimer::singleShot(50ms, editor, [this, editor] { scroll_->ensureWidgetVisible(editor, 0, 16); });
+  scrollIntoView(editor);
 }
 
 void Inspector::showEvent(QShowEvent*) {

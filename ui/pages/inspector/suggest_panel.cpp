@@ -4,6 +4,7 @@
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
+#include "ui/widgets/scroll_into_view.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -59,6 +60,7 @@ void SuggestPanel::showSuggestion(sim::Suggestion suggestion, const Limit& limit
   use_->setVisible(suggestion_.best.has_value());
   if (suggestion_.best)
     use_->setText("Use " + quotaText(limit.unit, suggestion_.best->amount, limit.quota.period));
+  scrollIntoView(this);
   chart_->setVisible(curve.size() > 1);
   if (curve.size() <= 1) return;
 

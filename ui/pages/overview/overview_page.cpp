@@ -89,6 +89,8 @@ void OverviewPage::refresh(const telemetry::SnapshotPtr& snapshot) {
 void OverviewPage::showVerdict(const telemetry::Snapshot& snapshot) {
   finding_ = verdictOn(snapshot);
   verdict_->set(finding_.tone, finding_.sentence);
+  // Until the first request, the shell's banner says so and more.
+  verdict_->setVisible(snapshot.total.offered > 0 || snapshot.gateway.simulated);
   why_->setVisible(!finding_.evidence.isEmpty());
   tune_->setVisible(!finding_.tenant.isEmpty());
 

@@ -58,10 +58,11 @@ std::optional<Finding> upstreamFinding(const Snapshot& snapshot) {
 std::optional<Finding> queueFinding(const Snapshot& snapshot) {
   const TenantRow* row = worstBy(snapshot, [](const TenantRow& t) { return t.activity.queued; });
   if (!row) return {};
+  // After a recent refusal, `limitedBy` names what refused and not what they wait for.
+  const Text cause = row->activity.lastMinute.refused > 0 ? "." : causeOf(*row, " for ");
   return Finding{Tone::Wait,
                  "Nobody is throttled, but " + strong(qs(row->name)) + " has " +
-                     countText(row->activity.queued, "request") + " waiting" +
-                     causeOf(*row, " for "),
+                     countText(row->activity.queued, "request") + " waiting" + cause,
                  qs(row->name), qs(row->limitedBy), "outcome:waited"};
 }
 
