@@ -23,7 +23,8 @@ mock = { token_time = "10ms" }
 queue = { max_wait = "10m" }
 limits.gpu = { concurrency = 20 }
 tenants.bulk = {}
-tenants.web = { priority = "batch", limits.rpm = { requests = "600/min", burst = 20 } }
+plans.site.limits.rpm = { requests = "600/min", burst = 20 }
+tenants.web = { priority = "batch", plan = "site" }
 traffic.bulk = { workers = 60, max_tokens = 200 }
 traffic.web = { rate = "2/s", max_tokens = 200 }
 )";
@@ -71,6 +72,7 @@ TEST_CASE("Dragging a quota down raises the tenant's 429 rate, and one Undo take
   auto& value = find<ui::Field>(rig.window(), "rpm value");
   REQUIRE(soon([&] { return value.text() == "600/min"; }));
   CHECK(rig.session().policy()->tenants.at("web").limits.at(0).quota.size == 20);
+  CHECK(rig.session().policy()->tenants.at("web").limits.at(0).origin.name == "site");
 }
 
 TEST_CASE("Raising a tenant's priority cuts its wait") {

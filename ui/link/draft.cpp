@@ -12,6 +12,12 @@ constexpr std::chrono::milliseconds kGesturePause = 1s;
 /// Each sending is a revision, so a drag makes a few of them and not hundreds.
 constexpr std::chrono::milliseconds kDemoPace = 250ms;
 
+/// One is the other or lies within it: a drag's first step may add the table that its next edits.
+bool overlap(const Path& a, const Path& b) {
+  const auto [inA, inB] = std::ranges::mismatch(a, b);
+  return inA == a.end() || inB == b.end();
+}
+
 /// Calls back when the mouse button is next let go, anywhere.
 class ReleaseWatch : public QObject {
 public:
@@ -60,8 +66,8 @@ QString Draft::replace(Tree tree) {
   Tree before = patch_;
   if (QString problem = adoptIfValid(std::move(tree)); !problem.isEmpty()) return problem;
 
-  const bool continues =
-      !gestureEnd_.hasExpired() && std::ranges::find_first_of(paths, gesturePaths_) != paths.end();
+  const bool continues = !gestureEnd_.hasExpired() &&
+                         std::ranges::find_first_of(paths, gesturePaths_, overlap) != paths.end();
   if (!continues) {
     patchesBeforeGestures_.push_back(std::move(before));
     gestureWasSent_ = false;
