@@ -90,7 +90,7 @@ def latency(plan: Plan) -> list[Figure]:
 def streams(plan: Plan) -> list[Figure]:
     """3,000 open streams of ten events a second; nginx relays them unbuffered and unmetered"""
     rounds = [
-        [_stream_costs(plan, start) for start in (Stage.streaming_nginx, Stage.sluice)]
+        [_stream_costs(plan, Stage.streaming_nginx), _stream_costs(plan, Stage.sluice)]
         for _ in range(plan.rounds)
     ]
 
