@@ -116,7 +116,6 @@ public:
 
   void resetOnClose() {
     ErrorCode ignored;
-    // NOLINTNEXTLINE(bugprone-unused-return-value)
     socket_.set_option(Tcp::socket::linger(true, 0), ignored);
   }
 

@@ -15,6 +15,7 @@ Config readConfig(const Document& document, const Table::Reader& more) {
   auto problems = Table::read(document.tree(), [&](Table& top) {
     config.settings = readSettings(top, std::filesystem::path(document.name()).parent_path());
     std::vector<std::string_view> upstreams;
+    upstreams.reserve(config.settings.upstreams.size());
     for (const auto& upstream : config.settings.upstreams) upstreams.emplace_back(upstream.name);
     config.policy = std::make_shared<const Policy>(readPolicy(top, upstreams));
     if (more) more(top);

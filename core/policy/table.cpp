@@ -253,8 +253,7 @@ void Table::reportUnknownKeys() {
       hint = fmt::format("; the keys here are {}", fmt::join(known, ", "));
     }
     if (member.value().is_object() && !key.empty() && chars::isDigit(key[0])) {
-      hint =
-          "; a name with a dot goes in quotes: " + quote(fmt::format("{}.{}", name_, key));
+      hint = "; a name with a dot goes in quotes: " + quote(fmt::format("{}.{}", name_, key));
     }
     fail(key, "unknown key" + hint);
   }

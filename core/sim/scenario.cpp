@@ -58,6 +58,7 @@ const Setup& Scenario::variant(std::string_view variantName) const {
   const auto found = std::ranges::find(variants, variantName, &Setup::name);
   if (found != variants.end()) return *found;
   std::vector<std::string_view> names;
+  names.reserve(variants.size());
   for (const Setup& setup : variants) names.emplace_back(setup.name);
   throw Error(
       fmt::format("there is no variant \"{}\"; there are {}", variantName, fmt::join(names, ", ")));

@@ -117,8 +117,9 @@ Source readSource(Table& table) {
   assignIf(source.habits.retry, table.choice<RetryHabit>("retry"));
   source.habits.patience = table.duration("patience", 1ms);
   assignIf(source.hangUps, table.number("hang_ups", 0, 1));
-  assignIf(source.spentNanos,
-           table.parsed("spent_usd", [](auto text) { return parseAmount(text, Unit::Usd); }));
+  assignIf(source.spentNanos, table.parsed("spent_usd", [](std::string_view text) {
+    return parseAmount(text, Unit::Usd);
+  }));
   readRate(table, source);
   readScript(table, source.script);
   assignIf(source.workers, table.count("workers", 1, 1'000'000));

@@ -54,7 +54,7 @@ private:
   LabelledFigure readLabelled(Table& table) {
     table.require("label");
     table.require("figure");
-    const auto figure = table.parsed("figure", [this](auto text) {
+    const auto figure = table.parsed("figure", [this](std::string_view text) {
       Figure parsed = parseFigure(text);
       if (!parsed.variant.empty()) throw Error("each side shows its own figure: name no variant");
       check(parsed);
@@ -119,6 +119,7 @@ private:
 
     const Policy& policy = *scenario_.own().policy;
     std::vector<std::string_view> limits;
+    limits.reserve(policy.limits.size());
     for (const Limit& limit : policy.limits) limits.emplace_back(limit.name);
     for (const auto& [name, tenant] : policy.tenants) {
       for (const Limit& limit : tenant.limits) limits.emplace_back(limit.name);

@@ -108,6 +108,7 @@ TEST_CASE("limits replace each other by name, from the top down to a user") {
   REQUIRE(policy->limits.size() == 2);
   const Tenant& tenant = policy->tenants.at("scholarships");
   std::vector<std::string> origins;
+  origins.reserve(tenant.limits.size());
   for (const Limit& limit : tenant.limits)
     origins.push_back(formatPath(pathOf(limit, tenant.name)));
   CHECK(origins == std::vector<std::string>{"limits.each-ip", "plans.citizen.limits.user-rpm",

@@ -200,6 +200,7 @@ TEST_CASE("the fleet follows a Sentinel failover") {
     first.kill();
   }
   drill.drainScarce();
+  const bool spentWhileAway = second.info("role") != "master";
   REQUIRE(eventually([&] { return !second.info("cmdstat_evalsha").empty(); }));
   REQUIRE(second.info("role") == "master");
   if (isPlanned) {
@@ -210,6 +211,8 @@ TEST_CASE("the fleet follows a Sentinel failover") {
     }));
   }
   Bounds bounds = kDataLost;
+  // Replicas leave their shares at different instants, and the last may still be spending its own.
+  if (!spentWhileAway) bounds.sharesOfQuota = 2;
   if (isPlanned) bounds = {2, 2, kScarce};
   drill.end(bounds);
 }

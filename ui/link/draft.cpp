@@ -124,7 +124,7 @@ void Draft::follow() {
   Rebased moved = rebase(old, tree_, base_);
   const std::vector<Change> theirs = changesBetween(old, base_);
   if (!theirs.empty() && !actsAtOnce()) {
-    if (!overtaken_) overtaken_.emplace();
+    if (!overtaken_) overtaken_ = Overtaken{};
     overtaken_->revision = session_.revision();
     std::ranges::copy(theirs, std::back_inserter(overtaken_->changes));
     std::ranges::copy(moved.conflicts, std::back_inserter(overtaken_->conflicts));

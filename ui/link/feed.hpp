@@ -20,9 +20,9 @@ public:
     ask_ = [this, question = std::move(question), take = std::move(take)](QObject* ticket) {
       std::optional call = question();
       if (!call) return close();
-      const auto done = [this, take](auto value) {
+      const auto done = [this, take](auto&& value) {
         close();
-        take(std::move(value));
+        take(std::forward<decltype(value)>(value));
       };
       session_.call(std::move(*call), ticket, done, [this](const QString& cause) {
         close();

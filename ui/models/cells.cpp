@@ -3,8 +3,7 @@
 namespace sluice::ui {
 
 QString scopeText(Unit unit, Per per) {
-  const QString what =
-      unit == Unit::Concurrency && per != Per::Tenant ? "in flight" : unitText(unit);
+  QString what = unit == Unit::Concurrency && per != Per::Tenant ? "in flight" : unitText(unit);
   if (per == Per::Tenant) return what;
   if (per == Per::Global) return what + ", shared by all";
   return what + " per " + subjectText(per);

@@ -53,7 +53,7 @@ QString capitalised(std::string_view word) {
 
 QString quotaText(Unit unit, std::int64_t amount, Duration period) {
   if (isHeld(unit)) return qs(spellAmount(amount, unit));
-  const QString rate = qs(spellRate({amount, period}, unit));
+  QString rate = qs(spellRate({amount, period}, unit));
   if (unit != Unit::Usd) return rate;
   return amount % kNanosPerUsd == 0 ? amountText(unit, amount) + rate.mid(rate.indexOf('/'))
                                     : "$" + rate;

@@ -14,7 +14,8 @@ constexpr std::int64_t kMostDecisions = 10'000;
 
 /// `copy` runs on the home loop, and `render` is given its result on the reply loop.
 template <class Copy, class Render>
-void readTelemetry(const Services& services, const Exchange& exchange, Copy copy, Render render) {
+void readTelemetry(const Services& services, const Exchange& exchange, const Copy& copy,
+                   const Render& render) {
   exchange.then(services.monitor.driver().home(), kNotFound, [=, &services] {
     exchange.then(services.replyLoop, kUnavailable,
                   [=, copied = copy(services.monitor)] { exchange.answer(render(copied)); });

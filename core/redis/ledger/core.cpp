@@ -16,8 +16,8 @@ constexpr Duration kTick = 250ms;
 /// A call is given up after this, or the timeout if that is longer. Requests do not wait for it.
 constexpr Duration kCallPatience = 700ms;
 
-/// Time for every other replica to find the store again.
-constexpr Duration kGrace = kCallPatience + kTick + 50ms;
+/// With a call's patience, time for every other replica to find the store again.
+constexpr Duration kGrace = kTick + 50ms;
 
 /// Less than this is the reply's travel rather than a difference of clocks.
 constexpr Duration kClockTolerance = 50ms;
@@ -213,7 +213,7 @@ void RedisLedger::Core::onReply(const Reply& reply) {
   if (isLate || receipt->status != Receipt::Status::Applied) {
     goAlone();
     report();
-    graceUntil_ = loop_.now() + kGrace;
+    graceUntil_ = loop_.now() + std::max(kCallPatience, options.timeout) + kGrace;
   } else if (fallback && queue_.empty() && loop_.now() >= graceUntil_) {
     report();
     fallback.reset();

@@ -16,7 +16,6 @@ struct AccountName {
 
   bool operator==(const AccountName&) const = default;
 
-  // NOLINTNEXTLINE(readability-identifier-naming)
   friend std::size_t hash_value(const AccountName& name) { return name.book + name.subject; }
 };
 

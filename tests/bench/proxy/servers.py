@@ -93,6 +93,10 @@ class Stage(ExitStack):
             self.upstream_table += f'ca_file = "{certificate}"\n'
         self.upstream = self._start(LOAD_CORES, command, port)
 
+    def __exit__(self, *details: Any) -> None:  # type: ignore[override]
+        """It swallows no exception, which a plain ExitStack's type does not promise."""
+        super().__exit__(*details)
+
     def relay(self) -> Server:
         port = free_port()
         command = [str(self.programs / "bench_relay"), str(port), str(self.upstream.port)]

@@ -108,7 +108,7 @@ private:
 }  // namespace
 }  // namespace sluice
 
-int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
+int main(int count, char** arguments) {
   using namespace sluice;
   if (count != 2 && count != 4) return 2;
   net::raiseDescriptorLimit();

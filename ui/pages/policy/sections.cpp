@@ -41,6 +41,7 @@ Path below(Path path, const Path& more) {
 
 const Tree& tableAt(const Tree& tree, const Path& path) {
   static const Tree none;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every result points into `tree`
   if (path.empty()) return tree;
   const boost::json::value* value = valueAt(tree, path);
   return value && value->is_object() ? value->get_object() : none;

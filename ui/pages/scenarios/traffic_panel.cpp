@@ -9,6 +9,12 @@
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
+namespace {
+
+/// Nobody looks for a source further down, and each row slows the layout of all.
+constexpr std::size_t kMostSliders = 40;
+
+}  // namespace
 
 TrafficPanel::TrafficPanel(PlayerFeed& feed)
     : feed_(feed),
@@ -37,7 +43,7 @@ void TrafficPanel::refresh(const sim::PlayerView& view) {
     clearLayout(list_);
     rows_.clear();
   }
-  for (std::size_t i = 0; i < view.sliders.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(view.sliders.size(), kMostSliders); ++i) {
     const sim::SliderView& source = view.sliders[i];
     if (i == rows_.size()) addRow(source);
     rows_[i].slider->setFraction(std::sqrt(std::min(source.value / source.max, 1.0)));
