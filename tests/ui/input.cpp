@@ -142,6 +142,7 @@ QString cellText(const ui::Table& table, const QString& id, int column) {
 void clickCell(ui::Table& table, const QString& id, int column) {
   INFO("looking for the row " << id.toStdString());
   pointAt(*table.window(), QPoint(1, 1));
+  table.release();  // offscreen, an open tooltip keeps the table from seeing the pointer leave
   REQUIRE(soon([&] { return table.rows().rowOf(id) >= 0; }));
   // Once the pointer is on the table its rows keep still.
   pointAt(*table.viewport(), QPoint(4, 4));
