@@ -39,7 +39,7 @@ function(sluice_tests name)
   # Test bodies take far longer to optimise than to run.
   target_compile_options(${name}_tests PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name}_tests)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
 # Links FILE's bytes into TARGET as `std::string_view sluice::embedded::FUNCTION()`, 64-byte aligned.

@@ -16,7 +16,7 @@ declare -a gateways=()
 declare -i redis=0
 stop() {
   # The gateways go first, so that they can sign off.
-  kill "${gateways[@]}" 2>/dev/null && wait "${gateways[@]}" || true
+  if kill "${gateways[@]}" 2>/dev/null; then wait "${gateways[@]}" || true; fi
   ((redis == 0)) || kill "$redis" 2>/dev/null || true
   rm -rf "$state"
 }

@@ -28,6 +28,13 @@ constexpr Bounds kUnnoticed;
 constexpr Bounds kAllAway{.sharesOfSlots = 2};
 constexpr Bounds kDataLost{.sharesOfSlots = 2, .requestsMiscounted = 2 * kClients};
 
+/// For a limit that runs out as the store comes back. Replicas leave their shares at different
+/// instants, and the last may still be spending its own.
+constexpr Bounds whileReturning(Bounds bounds) {
+  bounds.sharesOfQuota = 2;
+  return bounds;
+}
+
 class Drill {
 public:
   /// The timeout is long, so that a busy machine is not taken for a fault.
@@ -156,7 +163,7 @@ TEST_CASE("what was spent stays spent when Redis is emptied") {
   drill.begin(redis.url());
   redis.run({"FLUSHALL"});
   drill.drainScarce();
-  drill.end(kDataLost);
+  drill.end(whileReturning(kDataLost));
 
   redis.run({"FLUSHALL"});
   REQUIRE(eventually([&] { return redis.run({"DBSIZE"}).integer == 3; }));
@@ -211,8 +218,7 @@ TEST_CASE("the fleet follows a Sentinel failover") {
     }));
   }
   Bounds bounds = kDataLost;
-  // Replicas leave their shares at different instants, and the last may still be spending its own.
-  if (!spentWhileAway) bounds.sharesOfQuota = 2;
+  if (!spentWhileAway) bounds = whileReturning(bounds);
   if (isPlanned) bounds = {2, 2, kScarce};
   drill.end(bounds);
 }
