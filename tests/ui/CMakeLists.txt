@@ -4,3 +4,5 @@ if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(ui_tests PRIVATE
     <QApplication> <QTest> <QtWidgets> <boost/json.hpp> <support/catch.hpp>)
 endif()
+set_tests_properties(ui PROPERTIES
+  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)

@@ -172,8 +172,12 @@ TEST_CASE("From the starter policy, Suggest and What-if lead to an enforced limi
   CHECK(rig.session().revision() == 1);
 
   fill(window, "user-rpm value", "1/s");
-  choose(window, "user-rpm mode", static_cast<int>(Mode::Enforce));
+  // The card's answer changes its height, which would move the choice from under the pointer.
   auto& whatIf = find<QWidget>(window, "What if");
+  REQUIRE(soon([&] { return shows(whatIf, ", replayed"); }));
+  choose(window, "user-rpm mode", static_cast<int>(Mode::Enforce));
+  REQUIRE(ui::findLimit(*rig.console().draft().policy(), {"default", "user-rpm"})->mode ==
+          Mode::Enforce);
   REQUIRE(soon([&] { return shows(whatIf, "default refused") && shows(whatIf, "replayed"); }));
   CHECK(shows(whatIf, "0% → "));
   applyAs(window, 2);
