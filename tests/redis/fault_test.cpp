@@ -28,13 +28,6 @@ constexpr Bounds kUnnoticed;
 constexpr Bounds kAllAway{.sharesOfSlots = 2};
 constexpr Bounds kDataLost{.sharesOfSlots = 2, .requestsMiscounted = 2 * kClients};
 
-/// For a limit that runs out as the store comes back. Replicas leave their shares at different
-/// instants, and the last may still be spending its own.
-constexpr Bounds whileReturning(Bounds bounds) {
-  bounds.sharesOfQuota = 2;
-  return bounds;
-}
-
 class Drill {
 public:
   /// The timeout is long, so that a busy machine is not taken for a fault.
@@ -163,7 +156,7 @@ TEST_CASE("what was spent stays spent when Redis is emptied") {
   drill.begin(redis.url());
   redis.run({"FLUSHALL"});
   drill.drainScarce();
-  drill.end(whileReturning(kDataLost));
+  drill.end(kDataLost);
 
   redis.run({"FLUSHALL"});
   REQUIRE(eventually([&] { return redis.run({"DBSIZE"}).integer == 3; }));
@@ -187,6 +180,26 @@ TEST_CASE("a replica that is cut off adds at most its share") {
   drill.end({.sharesOfQuota = 1, .sharesOfSlots = 1});
 }
 
+TEST_CASE("a limit that runs out while replicas come back one by one is not passed") {
+  RedisServer redis;
+  Relay early(redis.port());
+  Relay late(redis.port());
+  Drill drill;
+  drill.replicas.add(early.url());
+  drill.begin(late.url());
+  for (Relay* relay : {&early, &late}) relay->setCut(true);
+  REQUIRE(drill.replicas.allShow(storeIsDown));
+
+  early.setCut(false);
+  REQUIRE(eventually([&] { return !storeIsDown(drill.replicas[0].ask(admin::calls::status())); }));
+  std::this_thread::sleep_for(500ms);
+  late.setCut(false);
+  // The first one's grace ends about now, and the others' half a second later.
+  std::this_thread::sleep_for(700ms);
+  drill.drainScarce();
+  drill.end(kAllAway);
+}
+
 TEST_CASE("the fleet follows a Sentinel failover") {
   RedisServer first("repl-diskless-sync-delay 0");
   RedisServer second(fmt::format("replicaof 127.0.0.1 {}", first.port()));
@@ -207,7 +220,6 @@ TEST_CASE("the fleet follows a Sentinel failover") {
     first.kill();
   }
   drill.drainScarce();
-  const bool spentWhileAway = second.info("role") != "master";
   REQUIRE(eventually([&] { return !second.info("cmdstat_evalsha").empty(); }));
   REQUIRE(second.info("role") == "master");
   if (isPlanned) {
@@ -217,26 +229,43 @@ TEST_CASE("the fleet follows a Sentinel failover") {
       return drill.load->goesOn() && calls() == before;
     }));
   }
-  Bounds bounds = kDataLost;
-  if (!spentWhileAway) bounds = whileReturning(bounds);
-  if (isPlanned) bounds = {2, 2, kScarce};
-  drill.end(bounds);
+  drill.end(isPlanned ? Bounds{2, 2, kScarce} : kDataLost);
 }
 
-TEST_CASE("a cluster moves the deployment's slot unnoticed") {
-  const std::string bus = std::to_string(unusedPort());
-  RedisServer from(fmt::format("cluster-enabled yes\ncluster-port {}", unusedPort()));
-  RedisServer to("cluster-enabled yes\ncluster-port " + bus);
-  const std::string toPort = std::to_string(to.port());
-  from.run({"CLUSTER", "ADDSLOTSRANGE", "0", "16383"});
-  from.run({"CLUSTER", "MEET", "127.0.0.1", toPort, bus});
-  for (const RedisServer* node : {&from, &to}) {
-    REQUIRE(eventually([&] {
-      const std::string state = node->run({"CLUSTER", "INFO"}).text;
-      return state.find("state:ok") != std::string::npos &&
-             state.find("known_nodes:2") != std::string::npos;
-    }));
+/// Two nodes that know each other. The first has every slot.
+struct Cluster {
+  Cluster() {
+    from.run({"CLUSTER", "ADDSLOTSRANGE", "0", "16383"});
+    from.run({"CLUSTER", "MEET", "127.0.0.1", toPort, bus});
+    for (const RedisServer* node : {&from, &to}) {
+      REQUIRE(eventually([&] {
+        const std::string state = node->run({"CLUSTER", "INFO"}).text;
+        return state.find("state:ok") != std::string::npos &&
+               state.find("known_nodes:2") != std::string::npos;
+      }));
+    }
   }
+
+  const std::string bus = std::to_string(unusedPort());
+  RedisServer from{fmt::format("cluster-enabled yes\ncluster-port {}\nrepl-diskless-sync-delay 0",
+                               unusedPort())};
+  RedisServer to{"cluster-enabled yes\ncluster-port " + bus};
+  const std::string toPort = std::to_string(to.port());
+};
+
+TEST_CASE_METHOD(Cluster, "the fleet follows a cluster's failover") {
+  to.run({"CLUSTER", "REPLICATE", from.run({"CLUSTER", "MYID"}).text});
+  REQUIRE(eventually([&] { return to.info("master_link_status") == "up"; }));
+  Drill drill;
+  drill.begin(fmt::format("redis+cluster://{},{}", from.address(), to.address()));
+  from.kill();
+  REQUIRE(drill.replicas.allShow(storeIsDown));
+  to.run({"CLUSTER", "FAILOVER", "TAKEOVER"});
+  drill.drainScarce();
+  drill.end(kDataLost);
+}
+
+TEST_CASE_METHOD(Cluster, "a cluster moves the deployment's slot unnoticed") {
   Drill drill;
   drill.begin("redis+cluster://" + to.address());
 

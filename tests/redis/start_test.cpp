@@ -102,19 +102,65 @@ TEST_CASE("passwords and ACL users are checked at start, and never shown") {
   CHECK(servesFromStore(redis.url() + "/3", "password_env = \"SECRET\"", {"SECRET=hunter2"}));
 }
 
+/// Lines of config for a server that takes TLS on `port`.
+std::string withTls(const Certificate& certificate, std::uint16_t port) {
+  return fmt::format(
+      "tls-port {0}\ntls-cert-file {1}\ntls-key-file {2}\ntls-ca-cert-file {1}\n"
+      "tls-auth-clients no\n",
+      port, certificate.file().string(), certificate.keyFile().string());
+}
+
+std::string trusting(const Certificate& certificate) {
+  return fmt::format("ca_file = \"{}\"", certificate.file().string());
+}
+
 TEST_CASE("a store's certificate is verified, with its name") {
   const Certificate certificate("DNS:localhost");
   const std::uint16_t port = unusedPort();
-  const RedisServer redis(
-      fmt::format("tls-port {}\ntls-cert-file {}\ntls-key-file {}\ntls-auth-clients no", port,
-                  certificate.file().string(), certificate.keyFile().string()));
-  const std::string trust = fmt::format("ca_file = \"{}\"", certificate.file().string());
+  const RedisServer redis(withTls(certificate, port));
+  const std::string trust = trusting(certificate);
   const std::string url = fmt::format("rediss://localhost:{}", port);
   CHECK(servesFromStore(url, trust));
   CHECK_THAT(complaintAbout(url), hasText("self-signed certificate"));
   CHECK_THAT(complaintAbout(fmt::format("rediss://127.0.0.1:{}", port), trust),
              hasText("mismatch"));
   CHECK_THAT(complaintAbout(fmt::format("redis://127.0.0.1:{}", port)), hasText("rediss://"));
+}
+
+TEST_CASE("sentinels and their master take TLS, and each its own password") {
+  const Certificate certificate("IP:127.0.0.1");
+  const std::uint16_t masterPort = unusedPort();
+  const RedisServer master(withTls(certificate, masterPort) + "requirepass hunter2");
+  const std::uint16_t port = unusedPort();
+  const RedisServer sentinel(
+      withTls(certificate, port) + fmt::format("tls-replication yes\nrequirepass hunter3\n"
+                                               "sentinel monitor main 127.0.0.1 {} 1\n"
+                                               "sentinel auth-pass main hunter2",
+                                               masterPort),
+      {"--sentinel"});
+  const auto url = [&](const char* forMaster, const char* forSentinel) {
+    return fmt::format("rediss+sentinel://:{}@127.0.0.1:{}/main?sentinel_password={}", forMaster,
+                       port, forSentinel);
+  };
+  const std::string trust = trusting(certificate);
+  CHECK(servesFromStore(url("hunter2", "hunter3"), trust));
+  CHECK_THAT(complaintAbout(url("hunter3", "hunter3"), trust), hasText("refused the password"));
+  CHECK_THAT(complaintAbout(url("hunter2", "hunter2"), trust), hasText("sentinel"));
+}
+
+TEST_CASE("a cluster takes TLS and an ACL user") {
+  const Certificate certificate("IP:127.0.0.1");
+  const std::uint16_t port = unusedPort();
+  const RedisServer node(
+      withTls(certificate, port) +
+      fmt::format("cluster-enabled yes\ntls-cluster yes\ncluster-port {}\nuser gateway on >hunter2 "
+                  "~sluice:* +eval +evalsha +time +pexpire +@hash +asking +cluster|slots",
+                  unusedPort()));
+  node.run({"CLUSTER", "ADDSLOTSRANGE", "0", "16383"});
+  REQUIRE(eventually(
+      [&] { return node.run({"CLUSTER", "INFO"}).text.find("state:ok") != std::string::npos; }));
+  CHECK(servesFromStore(fmt::format("rediss+cluster://gateway:hunter2@127.0.0.1:{}", port),
+                        trusting(certificate)));
 }
 
 TEST_CASE("a replica that has joined before starts during an outage, under on_failure") {

@@ -155,7 +155,8 @@ void Batch::encode(const Mirror& mirror) {
   }
 
   append(numbers_, header_.session, header_.number, header_.isJoining, header_.holder,
-         header_.lease.count(), microsOf(header_.at), header_.scanCount, quotaNumbers.size());
+         static_cast<int>(header_.stance), header_.lease.count(), microsOf(header_.at),
+         header_.scanCount, quotaNumbers.size());
   for (const auto* part : {&quotas, &quotaOfAccount, &steps}) {
     numbers_.insert(numbers_.end(), part->begin(), part->end());
   }
@@ -167,6 +168,8 @@ std::optional<Receipt> Batch::read(const Reply& reply) const {
   Receipt receipt{.status = static_cast<Receipt::Status>(numbers.next()),
                   .at = Time(Duration(numbers.next())),
                   .replicas = numbers.next(),
+                  .othersAlone = numbers.next(),
+                  .othersFenced = numbers.next(),
                   .created = numbers.next()};
   if (receipt.status == Receipt::Status::Forgotten) return receipt;
 

@@ -7,11 +7,19 @@
 
 namespace sluice::redis {
 
+/// Who decides a replica's requests. The script knows these by their numbers.
+enum class Stance : std::uint8_t {
+  Together,  ///< the store
+  Alone,     ///< the replica itself, which may have spent what the store has not heard of
+  Fenced,    ///< nobody: it has reported everything, and waits for those that are still alone
+};
+
 struct BatchHeader {
   std::uint64_t session = 0;  ///< this process's; like `holder`, it fits a double
   std::int64_t number = 0;    ///< counts up by one, which is how the store knows a repeat
   bool isJoining = false;     ///< the store need not remember the batch before
   std::uint64_t holder = 0;
+  Stance stance = Stance::Together;
   Duration lease{};  ///< zero to leave
   Time at{};         ///< the epoch stands for the store's own clock
   std::int64_t scanCount = 0;
@@ -29,6 +37,8 @@ struct Receipt {
   Status status = Status::Applied;
   Time at{};
   std::int64_t replicas = 0;
+  std::int64_t othersAlone = 0;
+  std::int64_t othersFenced = 0;
   std::int64_t created = 0;  ///< subjects new to the store
   std::vector<Line> lines;   ///< for each Line posting, all but its book and `used`
   std::vector<std::pair<AccountName, std::int64_t>> inUse;  ///< afterwards

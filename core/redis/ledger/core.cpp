@@ -19,6 +19,9 @@ constexpr Duration kCallPatience = 700ms;
 /// With a call's patience, time for every other replica to find the store again.
 constexpr Duration kGrace = kTick + 50ms;
 
+/// Between calls during the grace and at the fence, where requests wait for about three of these.
+constexpr Duration kRejoinPoll = 10ms;
+
 /// Less than this is the reply's travel rather than a difference of clocks.
 constexpr Duration kClockTolerance = 50ms;
 
@@ -49,7 +52,8 @@ RedisLedger::Core::Core(RedisLedger& owner, net::Loop& loop, const Target& targe
               .lease = options.lease},
       replicas_(options.replicas),
       ticker_(loop, [this] { tick(); }),
-      silence_(loop, [this] { checkSilence(); }) {
+      silence_(loop, [this] { checkSilence(); }),
+      poll_(loop, [this] { sendNext(); }) {
   if (!options.onCallersClock) ticker_.ringBy(loop_.now());
 }
 
@@ -69,6 +73,7 @@ void RedisLedger::Core::hold(const AccountName& account, std::int64_t amount) {
 void RedisLedger::Core::reserve(Reservation& reservation) {
   const auto lines = std::ranges::count(reservation.lines, false, &Line::taken);
   if (lines == 0) return answers.push_back(&reservation);
+  if (fencedUntil_) return fenced_.push_back(&reservation);
   if (fallback) return reserveAlone(reservation);
   post({.kind = reservation.mayDispatch ? Kind::Dispatch : Kind::Reserve,
         .amount = lines,
@@ -158,7 +163,11 @@ void RedisLedger::Core::tick() {
 }
 
 void RedisLedger::Core::flush() {
-  if (batch_ || isLeaving_ || (queue_.empty() && scanDue_ < kFieldsPerTick)) return;
+  if (!queue_.empty() || scanDue_ >= kFieldsPerTick) sendNext();
+}
+
+void RedisLedger::Core::sendNext() {
+  if (batch_ || isLeaving_) return;
   makeBatch();
   const auto& postings = batch_->postings();
   const auto first = std::ranges::find_if(postings, &Posting::opensReservation);
@@ -172,6 +181,7 @@ void RedisLedger::Core::flush() {
 
 void RedisLedger::Core::makeBatch() {
   ++header_.number;
+  header_.stance = stance();
   header_.at = options.onCallersClock ? latest_ : Time{};
   header_.scanCount = scanDue_ >= kFieldsPerTick && !isLeaving_ ? kFieldsPerTick : 0;
   scanDue_ -= header_.scanCount;
@@ -214,10 +224,10 @@ void RedisLedger::Core::onReply(const Reply& reply) {
     goAlone();
     report();
     graceUntil_ = loop_.now() + std::max(kCallPatience, options.timeout) + kGrace;
-  } else if (fallback && queue_.empty() && loop_.now() >= graceUntil_) {
-    report();
-    fallback.reset();
+  } else if (fallback) {
+    rejoin(*receipt);
   }
+  if (fallback) poll_.ringBy(loop_.now() + kRejoinPoll);
   announce(isLate);
 }
 
@@ -285,7 +295,7 @@ void RedisLedger::Core::fail(const std::string& cause) {
 
 /// Answers every request that waits for the store.
 void RedisLedger::Core::goAlone() {
-  if (fallback) return;
+  if (fallback) return releaseFenced();
   fallback.emplace(mirror, holdings_, replicas_, options.lease, storeNow());
   const auto answerAlone = [this](Posting& posting) {
     if (posting.reservation != nullptr) reserveAlone(*std::exchange(posting.reservation, nullptr));
@@ -312,6 +322,32 @@ void RedisLedger::Core::report() {
   }
   std::ranges::copy(fallback->report(storeNow()), std::back_inserter(queue_));
   scanDue_ = std::max(scanDue_, kFieldsPerTick);
+}
+
+void RedisLedger::Core::rejoin(const Receipt& receipt) {
+  const Time now = loop_.now();
+  if (!fencedUntil_) {
+    // Once one replica's grace is over, all have had the time to find the store.
+    if (now < graceUntil_ && receipt.othersFenced == 0) return;
+    fencedUntil_ = now + options.timeout;
+    report();
+  } else if ((header_.stance == Stance::Fenced && receipt.othersAlone == 0) ||
+             now >= *fencedUntil_) {
+    report();
+    fallback.reset();
+    releaseFenced();
+  }
+}
+
+void RedisLedger::Core::releaseFenced() {
+  fencedUntil_.reset();
+  for (Reservation* reservation : std::exchange(fenced_, {})) reserve(*reservation);
+}
+
+Stance RedisLedger::Core::stance() const {
+  if (!fallback) return Stance::Together;
+  const bool hasReported = std::ranges::count(queue_, Kind::Charge, &Posting::kind) == 0;
+  return fencedUntil_ && hasReported ? Stance::Fenced : Stance::Alone;
 }
 
 void RedisLedger::Core::leave(BlockingClient& client) {

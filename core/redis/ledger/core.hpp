@@ -11,7 +11,9 @@ namespace sluice::redis {
 ///
 /// When the store fails, has lost its data or has let this replica's lease run out, a Fallback
 /// decides. Once the store answers, it is told what is held and what was spent; the Fallback goes
-/// on for a grace, in which the other replicas do the same, and then the store decides again.
+/// on for a grace, in which the other replicas do the same. Then all meet at a fence: each stops
+/// deciding and reports once more, and the store decides again when none is left alone. Without the
+/// fence, one replica would be given what another has spent of its share and not yet reported.
 class RedisLedger::Core {
 public:
   Core(RedisLedger& owner, net::Loop& loop, const Target& target, const LedgerOptions& options);
@@ -42,6 +44,7 @@ private:
 
   void tick();
   void flush();
+  void sendNext();
   void makeBatch();
   void send();
   void checkSilence();
@@ -54,6 +57,9 @@ private:
   void goAlone();
   void reseed(const std::vector<Posting>& refused);
   void report();
+  void rejoin(const Receipt& receipt);
+  void releaseFenced();
+  Stance stance() const;
 
   RedisLedger& owner_;
   net::Loop& loop_;
@@ -68,12 +74,15 @@ private:
   Duration offset_{};  ///< of the store's clock from the loop's
   Time silentAt_ = kNever;
   Time graceUntil_ = kNever;
-  std::int64_t scanDue_ = 0;  ///< fields
+  std::optional<Time> fencedUntil_;   ///< at the latest, in case another replica never comes
+  std::vector<Reservation*> fenced_;  ///< what has been asked meanwhile
+  std::int64_t scanDue_ = 0;          ///< fields
   bool isSending_ = false;
   bool isLeaving_ = false;
   std::shared_ptr<bool> flushPosted_ = std::make_shared<bool>(false);
   Alarm ticker_;
   Alarm silence_;
+  Alarm poll_;
 };
 
 }  // namespace sluice::redis

@@ -16,11 +16,11 @@ local SPARE_LIFE = 60e6
 
 local input = { unpackAt('<' .. ('d'):rep(#ARGV[1] / 8), ARGV[1]) }
 local inputEnd = #input - 1
-local session, number, isJoining, lease, scanCount, quotaCount
-session, number, isJoining, holder, lease, now, scanCount, quotaCount = unpack(input, 1, 8)
+local session, number, isJoining, stance, lease, scanCount, quotaCount
+session, number, isJoining, holder, stance, lease, now, scanCount, quotaCount = unpack(input, 1, 9)
 
----The reply's doubles, after a header of four.
-local output, written = { 0, 0, 0, 0 }, 4
+---The reply's doubles, after a header of six.
+local output, written = { 0, 0, 0, 0, 0, 0 }, 6
 
 ---The accounts of the reservation in hand, by how far into it their line begins.
 ---@type table<number, Account>
@@ -104,7 +104,7 @@ end
 ---@param values (string|false)[] of the fields that ARGV names
 ---@return number postingsAt
 local function loadAccounts(values)
-  local known, at = {}, 9
+  local known, at = {}, 10
   for i = 1, quotaCount do
     known[i], at = newQuota(unpack(input, at, at + 5)), at + 6
   end
@@ -120,7 +120,8 @@ end
 
 ---@type fun(status: number, replicas: number): string
 local function packOutput(status, replicas)
-  output[1], output[2], output[3], output[4] = status, now, replicas, created
+  output[1], output[2], output[3] = status, now, replicas
+  output[4], output[5], output[6] = othersAlone, othersFenced, created
   return pack('<' .. ('d'):rep(written), unpack(output, 1, written))
 end
 
@@ -137,7 +138,7 @@ local lastNumber = lastBatch and unpackAt('<d', lastBatch) or 0
 if number <= lastNumber then return { lastBatch:sub(17) } end
 if number > lastNumber + 1 and isJoining == 0 then return { packOutput(FORGOTTEN, 0) } end
 
-local roster, replicas, wasListed = renewLease(head:sub(17), session, lease)
+local roster, replicas, wasListed = renewLease(head:sub(17), session, stance, lease)
 applyPostings(loadAccounts(values), madeAt)
 for i = 1, #values - 2 do
   local account = accounts[i]

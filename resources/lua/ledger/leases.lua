@@ -44,25 +44,33 @@ local Held = {
   end,
 }
 
+local ALONE, FENCED = 1, 2
+
+---How many of the other replicas were last heard to have these stances.
+local othersAlone, othersFenced = 0, 0
+
 ---Drops the replicas whose lease is over, and renews the caller's; a lease of 0 ends it.
----@param roster string for each replica its session, its holder and the end of its lease
+---@param roster string for each replica its session, holder, stance and the end of its lease
 ---@param session number
+---@param stance number
 ---@param lease number
 ---@return string roster, number replicas, boolean wasListed
-local function renewLease(roster, session, lease)
+local function renewLease(roster, session, stance, lease)
   local entries, wasListed = {}, false
-  for at = 1, #roster, 24 do
-    local otherSession, otherHolder, leasedUntil = unpackAt('<ddd', roster, at)
+  for at = 1, #roster, 32 do
+    local otherSession, otherHolder, otherStance, leasedUntil = unpackAt('<dddd', roster, at)
     if otherSession == session then
       wasListed = true
     elseif leasedUntil > now then
       isAlive[otherHolder] = true
-      entries[#entries + 1] = roster:sub(at, at + 23)
+      entries[#entries + 1] = roster:sub(at, at + 31)
+      if otherStance == ALONE then othersAlone = othersAlone + 1 end
+      if otherStance == FENCED then othersFenced = othersFenced + 1 end
     end
   end
   if lease > 0 then
     isAlive[holder] = true
-    entries[#entries + 1] = pack('<ddd', session, holder, now + lease)
+    entries[#entries + 1] = pack('<dddd', session, holder, stance, now + lease)
   end
   return table.concat(entries), #entries, wasListed
 end
