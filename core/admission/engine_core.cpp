@@ -100,7 +100,10 @@ Ticket Engine::Core::submit(const Request& request, Applicant& applicant) {
   flight.wasQueued = false;
   flight.streamed = 0;
   flight.lines.clear();
-  if (flight.tenant) ++flight.tenant->open;
+  if (flight.tenant) {
+    prefetch(flight.tenant);
+    ++flight.tenant->open;
+  }
 
   Decision& decision = flight.decision;
   decision.id = nextId_++;
@@ -279,6 +282,8 @@ void Engine::Core::settle(Ticket ticket, const Outcome& outcome) {
   Flight* found = flights.find(ticket);
   if (found == nullptr || found->stage != Stage::Running) return;
   Flight& flight = *found;
+  flight.warm();
+  if (flight.userShare) prefetch(flight.userShare);
   const Decision& decision = flight.decision;
   const Settlement settlement = settlementOf(outcome, paidSoFar(flight), flight.model->price, now_);
   if (outcome.ending == Ending::NotSent) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "admission/queue/waiting_room.hpp"
 
 namespace sluice {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <deque>
-
 #include "admission/engine.hpp"
 #include "admission/queue/place.hpp"
 #include "admission/rulebook.hpp"
+#include "base/prefetch.hpp"
 
 namespace sluice {
 
@@ -37,6 +36,14 @@ struct Flight : Reservation, Place {
 
   Ticket ticket() const { return {slot, decision.id}; }
   std::size_t lane() const { return indexOf(decision.priority); }
+
+  /// For one that has waited or run, and has left the cache meanwhile.
+  void warm() const {
+    prefetchEach(lines);
+    prefetchEach(decision.checks);
+    prefetch(tenant);
+    for (const Line& line : lines) prefetch(line.book);
+  }
 };
 
 /// Keeps flights in place and uses them again, so that a request allocates nothing.
@@ -44,7 +51,7 @@ class FlightPool {
 public:
   Flight& acquire() {
     if (spare_.empty()) {
-      spare_.push_back(&flights_.emplace_back());
+      spare_.push_back(flights_.emplace_back(std::make_unique<Flight>()).get());
       spare_.back()->slot = static_cast<std::uint32_t>(flights_.size() - 1);
     }
     Flight& flight = *spare_.back();
@@ -61,7 +68,8 @@ public:
   /// Null once the ticket's slot has been released.
   Flight* find(Ticket ticket) {
     if (ticket.slot >= flights_.size()) return nullptr;
-    Flight& flight = flights_[ticket.slot];
+    Flight& flight = *flights_[ticket.slot];
+    prefetch(&flight);
     return flight.stage != Flight::Stage::Free && flight.decision.id == ticket.id ? &flight
                                                                                   : nullptr;
   }
@@ -70,13 +78,13 @@ public:
 
   template <class Visitor>
   void forEach(Visitor visit) {
-    for (Flight& flight : flights_) {
-      if (flight.stage != Flight::Stage::Free) visit(flight);
+    for (const auto& flight : flights_) {
+      if (flight->stage != Flight::Stage::Free) visit(*flight);
     }
   }
 
 private:
-  std::deque<Flight> flights_;
+  std::vector<std::unique_ptr<Flight>> flights_;
   std::vector<Flight*> spare_;
 };
 

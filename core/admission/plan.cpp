@@ -1,6 +1,7 @@
 #include "admission/plan.hpp"
 
 #include "admission/cost.hpp"
+#include "base/prefetch.hpp"
 #include "base/text.hpp"
 
 namespace sluice {
@@ -151,6 +152,10 @@ Reason planAfresh(Flight& flight, const PolicyPtr& policy) {
     }
   }
 
+  for (const Rule& rule : *rules) {
+    prefetch(rule.limit, offsetof(Limit, quota));
+    prefetch(rule.book);
+  }
   for (const Rule& rule : *rules) {
     if (!rule.appliesTo(request, decision.priority)) continue;
     const Subject subject = subjectOf(rule.limit->per, flight);

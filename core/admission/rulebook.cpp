@@ -19,17 +19,19 @@ bool canSpend(Endpoint endpoint, Unit unit) {
 }
 
 Rule ruleFor(const Limit& limit, Book& book) {
-  Rule rule{.limit = &limit, .book = &book};
+  const Filter& filter = limit.filter;
+  Rule rule{.limit = &limit,
+            .book = &book,
+            .matchesText = !(filter.model + filter.upstream + filter.endpoint).empty()};
   if (limit.onExceed == OnExceed::Queue) rule.role = Role::Queue;
   if (limit.mode == Mode::Shadow) rule.role = Role::Shadow;
   for (std::size_t i = 0; i < kCountOf<Endpoint>; ++i) {
     const auto endpoint = static_cast<Endpoint>(i);
-    rule.endpoints[i] =
-        canSpend(endpoint, limit.unit) &&
-        (endpoint == Endpoint::Passed || passes(limit.filter.endpoint, pathOf(endpoint)));
+    rule.endpoints[i] = canSpend(endpoint, limit.unit) &&
+                        (endpoint == Endpoint::Passed || passes(filter.endpoint, pathOf(endpoint)));
   }
   for (std::size_t i = 0; i < kCountOf<Priority>; ++i) {
-    rule.priorities[i] = passes(limit.filter.priority, kNames<Priority>[i]);
+    rule.priorities[i] = passes(filter.priority, kNames<Priority>[i]);
   }
   return rule;
 }
@@ -44,9 +46,10 @@ Quota boosted(Quota quota, double factor) {
 }
 
 bool Rule::appliesTo(const Request& request, Priority priority) const {
+  if (!endpoints[indexOf(request.endpoint)] || !priorities[indexOf(priority)]) return false;
+  if (!matchesText) return true;
   const Filter& filter = limit->filter;
-  return endpoints[indexOf(request.endpoint)] && priorities[indexOf(priority)] &&
-         passes(filter.model, request.model) && passes(filter.upstream, request.upstream) &&
+  return passes(filter.model, request.model) && passes(filter.upstream, request.upstream) &&
          (request.endpoint != Endpoint::Passed || passes(filter.endpoint, request.path));
 }
 

@@ -14,6 +14,7 @@ struct Rule {
   const Limit* limit = nullptr;
   Book* book = nullptr;
   Role role = Role::Refuse;
+  bool matchesText = false;  ///< it has a filter that the two sets below do not settle
   std::bitset<kCountOf<Endpoint>> endpoints;
   std::bitset<kCountOf<Priority>> priorities;
 

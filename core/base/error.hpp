@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <stdexcept>
+#include <string>
 
 namespace sluice {
 
@@ -8,7 +10,14 @@ namespace sluice {
 /// commands; on the request path faults are values.
 class Error : public std::runtime_error {
 public:
-  using std::runtime_error::runtime_error;
+  explicit Error(std::string message) : runtime_error(withoutNul(std::move(message))) {}
+
+private:
+  /// A message may quote a user's text, and `what` would end at a NUL in it.
+  static std::string withoutNul(std::string text) {
+    std::ranges::replace(text, '\0', '?');
+    return text;
+  }
 };
 
 }  // namespace sluice

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/chars.hpp"
 #include "gateway/buffers.hpp"
 #include "gateway/call.hpp"
 #include "gateway/forwarding.hpp"
@@ -64,11 +65,11 @@ void Relay::onHead(const net::HttpResponse& head) {
 
 Relay::Mode Relay::modeOf(const net::HttpResponse& head) const {
   const std::string_view encoding = head.headers.get("content-encoding");
-  const bool isReadable = encoding.empty() || net::equalsIgnoringCase(encoding, "identity");
+  const bool isReadable = encoding.empty() || chars::equalsIgnoringCase(encoding, "identity");
   if (expected_.endpoint == Endpoint::Passed || !isReadable) return Mode::Opaque;
   const std::string_view type = head.headers.get("content-type");
-  const bool isEvents = net::startsIgnoringCase(type, "text/event-stream") ||
-                        (expected_.stream && !net::startsIgnoringCase(type, "application/json"));
+  const bool isEvents = chars::startsIgnoringCase(type, "text/event-stream") ||
+                        (expected_.stream && !chars::startsIgnoringCase(type, "application/json"));
   return isEvents && head.status < 300 ? Mode::Events : Mode::Plain;
 }
 

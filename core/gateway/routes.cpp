@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/chars.hpp"
 #include "base/text.hpp"
 #include "llm/counting.hpp"
 
@@ -22,7 +23,7 @@ bool isLiteral(std::string_view path) {
 bool resemblesMetered(std::string_view path) {
   if (path.ends_with('/')) path.remove_suffix(1);
   return std::ranges::any_of(kMeteredEndpoints, [&](Endpoint endpoint) {
-    return net::equalsIgnoringCase(path, pathOf(endpoint));
+    return chars::equalsIgnoringCase(path, pathOf(endpoint));
   });
 }
 

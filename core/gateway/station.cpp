@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/chars.hpp"
 #include "gateway/buffers.hpp"
 #include "gateway/forwarding.hpp"
 #include "gateway/provenance.hpp"
@@ -15,7 +16,7 @@ constexpr Duration kDrainPoll = 20ms;
 std::optional<Priority> askedPriority(const net::Headers& headers) {
   const std::string_view asked = headers.get("x-priority");
   for (const std::string_view name : kNames<Priority>) {
-    if (net::equalsIgnoringCase(asked, name)) return fromName<Priority>(name);
+    if (chars::equalsIgnoringCase(asked, name)) return fromName<Priority>(name);
   }
   return std::nullopt;
 }

@@ -20,6 +20,16 @@ struct MemoryLedger::State {
     return *page;
   }
 
+  /// Of the lines that are taken, or of those that are not.
+  void warm(const Reservation& reservation, bool taken) {
+    for (const Line& line : reservation.lines) {
+      if (line.taken == taken) prefetch(&pageOf(*line.book), 128);
+    }
+    for (const Line& line : reservation.lines) {
+      if (line.taken == taken) pageOf(*line.book).warm(line.subject);
+    }
+  }
+
   void takeExcess(Line& line, Time now) {
     pageOf(*line.book).open(line.subject, now).take(line.used - line.need, now);
     line.need = line.used;
@@ -34,6 +44,7 @@ MemoryLedger::~MemoryLedger() = default;
 void MemoryLedger::reserve(Reservation& reservation, Time now) {
   auto& accounts = state_->accounts;
   accounts.clear();
+  state_->warm(reservation, false);
   bool passes = true;
   bool dispatches = reservation.mayDispatch;
   for (Line& line : reservation.lines) {

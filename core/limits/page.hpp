@@ -5,6 +5,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "base/prefetch.hpp"
 #include "limits/account.hpp"
 #include "limits/ledger.hpp"
 
@@ -22,6 +23,15 @@ public:
   /// kEveryone. The reference lasts until the next call.
   Account& open(Subject& subject, Time now) {
     return current(subject == kEveryone ? everyone_ : findOrAdd(subject, now), subject, now);
+  }
+
+  /// Asks for the memory that `open` will read.
+  void warm(Subject subject) const {
+    prefetch(&quotas_.front());
+    if (subject == kEveryone) return;
+    if (const auto found = bySubject_.find(subject); found != bySubject_.end()) {
+      prefetch(found->second);
+    }
   }
 
   /// Null for a subject that is not tracked, whose quota is therefore whole.

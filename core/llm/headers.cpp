@@ -4,17 +4,12 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <strings.h>
 
+#include "base/chars.hpp"
 #include "base/text.hpp"
 
 namespace sluice::llm {
 namespace {
-
-bool startsWithAnyCase(std::string_view text, std::string_view prefix) {
-  return text.size() >= prefix.size() &&
-         strncasecmp(text.data(), prefix.data(), prefix.size()) == 0;
-}
 
 /// These lines are on every reply, so they are put together on the stack, with no format to parse.
 class HeaderLines {
@@ -112,8 +107,7 @@ void appendUpstreamAuth(std::string& head, Endpoint endpoint, std::string_view n
                         std::string_view key) {
   constexpr std::string_view kAuthorization = "authorization";
   if (name.empty()) name = endpoint == Endpoint::Messages ? "x-api-key" : kAuthorization;
-  const bool isBearer =
-      name.size() == kAuthorization.size() && startsWithAnyCase(name, kAuthorization);
+  const bool isBearer = chars::equalsIgnoringCase(name, kAuthorization);
   head.append(name).append(isBearer ? ": Bearer " : ": ").append(key).append("\r\n");
 }
 
@@ -140,8 +134,9 @@ void appendQuotaHeaders(std::string& head, Endpoint endpoint, std::span<const Qu
 }
 
 bool isQuotaHeader(std::string_view name) {
-  return startsWithAnyCase(name, "x-ratelimit-") || startsWithAnyCase(name, "ratelimit") ||
-         startsWithAnyCase(name, "anthropic-ratelimit-");
+  return chars::startsIgnoringCase(name, "x-ratelimit-") ||
+         chars::startsIgnoringCase(name, "ratelimit") ||
+         chars::startsIgnoringCase(name, "anthropic-ratelimit-");
 }
 
 std::string_view quotaHeaderNames() {

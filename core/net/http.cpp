@@ -7,22 +7,9 @@
 #include <boost/beast/http/status.hpp>
 #include <boost/url/parse.hpp>
 
+#include "base/chars.hpp"
+
 namespace sluice::net {
-namespace {
-
-constexpr char lowered(char c) {
-  return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
-}
-
-}  // namespace
-
-bool equalsIgnoringCase(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, lowered, lowered);
-}
-
-bool startsIgnoringCase(std::string_view text, std::string_view prefix) {
-  return equalsIgnoringCase(text.substr(0, prefix.size()), prefix);
-}
 
 void appendHeader(std::string& lines, std::string_view name, std::string_view value) {
   const std::size_t start = lines.size();
@@ -30,7 +17,7 @@ void appendHeader(std::string& lines, std::string_view name, std::string_view va
   char* out = std::ranges::copy(name, lines.data() + start).out;
   *out++ = ':';
   *out++ = ' ';
-  for (const char c : value) *out++ = static_cast<unsigned char>(c) < 0x20 || c == 0x7f ? ' ' : c;
+  for (const char c : value) *out++ = chars::isControl(c) ? ' ' : c;
   *out++ = '\r';
   *out = '\n';
 }
@@ -48,7 +35,7 @@ void Headers::add(std::string_view name, std::string_view value) {
   entries_.push_back({static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(name.size()),
                       static_cast<std::uint32_t>(value.size())});
   text_.append(name).append(value);
-  std::ranges::transform(name, text_.data() + offset, [](char c) { return lowered(c); });
+  std::ranges::transform(name, text_.data() + offset, [](char c) { return chars::lower(c); });
 }
 
 void Headers::clear() {
@@ -79,7 +66,7 @@ bool isHopByHop(std::string_view name, std::string_view connection) {
 std::string_view bearerToken(const Headers& headers) {
   constexpr std::string_view kScheme = "bearer ";
   std::string_view value = headers.get("authorization");
-  if (!startsIgnoringCase(value, kScheme)) return {};
+  if (!chars::startsIgnoringCase(value, kScheme)) return {};
   value.remove_prefix(std::min(value.find_first_not_of(' ', kScheme.size()), value.size()));
   return value;
 }

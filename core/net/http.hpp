@@ -10,10 +10,6 @@
 
 namespace sluice::net {
 
-/// For ASCII.
-bool equalsIgnoringCase(std::string_view a, std::string_view b);
-bool startsIgnoringCase(std::string_view text, std::string_view prefix);
-
 /// Adds "name: value\r\n" to `lines`. Control characters in `value` become spaces.
 void appendHeader(std::string& lines, std::string_view name, std::string_view value);
 

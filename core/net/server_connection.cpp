@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 #include <unistd.h>
 
+#include "base/chars.hpp"
 #include "base/text.hpp"
 
 namespace sluice::net {
@@ -132,12 +133,12 @@ bool ServerConnection::acceptHead() {
     return false;
   }
   const auto encoding = headers.find("transfer-encoding");
-  if (encoding && !equalsIgnoringCase(*encoding, "chunked")) {
+  if (encoding && !chars::equalsIgnoringCase(*encoding, "chunked")) {
     refuse(400, "The only Transfer-Encoding that is accepted is chunked.");
     return false;
   }
   if (!parser_->is_done() && parser_->isHttp11() &&
-      equalsIgnoringCase(headers.get("expect"), "100-continue")) {
+      chars::equalsIgnoringCase(headers.get("expect"), "100-continue")) {
     stream_.write("HTTP/1.1 100 Continue\r\n\r\n");
   }
   return true;

@@ -6,8 +6,8 @@
 #include <boost/url/parse.hpp>
 #include <fmt/format.h>
 
+#include "base/chars.hpp"
 #include "base/error.hpp"
-#include "policy/chars.hpp"
 
 namespace sluice {
 namespace {

@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include "base/chars.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "policy/chars.hpp"
 
 namespace sluice {
 namespace {

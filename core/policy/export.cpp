@@ -5,8 +5,8 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
+#include "base/chars.hpp"
 #include "base/quote.hpp"
-#include "policy/chars.hpp"
 
 namespace sluice {
 namespace {

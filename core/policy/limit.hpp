@@ -95,13 +95,13 @@ constexpr std::array<std::string_view, 4> namesOf(Origin::Kind) {
 struct Limit {
   std::string name;
   Unit unit = Unit::Requests;
-  Quota quota;
   Per per = Per::Tenant;
-  Filter filter;
   OnExceed onExceed = OnExceed::Refuse;
   bool cachedIsFree = false;
   bool adaptive = false;
   Mode mode = Mode::Enforce;
+  Quota quota;  ///< requests read only what is above this, which lies in one cache line
+  Filter filter;
   Origin origin;
 
   bool operator==(const Limit&) const = default;

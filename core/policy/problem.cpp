@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "policy/chars.hpp"
+#include "base/chars.hpp"
 
 namespace sluice {
 namespace {

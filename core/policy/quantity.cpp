@@ -7,8 +7,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "base/chars.hpp"
 #include "base/error.hpp"
-#include "policy/chars.hpp"
 
 namespace sluice {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/chars.hpp"
 #include "base/text.hpp"
-#include "policy/chars.hpp"
 #include "policy/readers.hpp"
 
 namespace sluice {

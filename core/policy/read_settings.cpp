@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/chars.hpp"
 #include "base/quote.hpp"
-#include "policy/chars.hpp"
 #include "policy/readers.hpp"
 
 namespace sluice {

@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/chars.hpp"
 #include "base/quote.hpp"
 #include "base/text.hpp"
-#include "policy/chars.hpp"
 
 namespace sluice {
 namespace {

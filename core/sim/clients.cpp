@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "base/prefetch.hpp"
+
 namespace sluice::sim {
 namespace {
 
@@ -70,6 +72,7 @@ private:
   }
 
   void onDecision(Ticket ticket, const Decision& decision) override {
+    prefetch(this);
     ticket_ = ticket;
     attempt_.decidedAt = decision.decidedAt;
     watcher_->onDecision(attempt_, decision);

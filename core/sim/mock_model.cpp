@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/prefetch.hpp"
+
 namespace sluice::sim {
 namespace {
 
@@ -12,6 +14,9 @@ constexpr double kMostOverfilled = 2;
 
 /// Keeps an alarm's instant in range when the server has all but stopped.
 constexpr double kLongestSleepSeconds = 3600;
+
+/// About what a simulated client reads of itself when it hears of tokens.
+constexpr std::size_t kListenerBytes = 640;
 
 }  // namespace
 
@@ -31,7 +36,7 @@ MockModel::Handle MockModel::start(const MockJob& job, MockListener& listener) {
   catchUp();
   if (running() == 0) {
     steps_ = 0;
-    while (!events_.empty()) events_.pop();
+    events_.clear();
   }
   if (freeSlots_.empty()) {
     freeSlots_.push_back(static_cast<std::uint32_t>(jobs_.size()));
@@ -43,7 +48,7 @@ MockModel::Handle MockModel::start(const MockJob& job, MockListener& listener) {
       jobs_[handle.slot] = {.id = handle.id, .listener = &listener, .end = drawEnd()};
 
   if (started.end == MockEnd::Error || started.end == MockEnd::Overloaded) {
-    events_.push({0, handle});
+    events_[0].push_back(handle);
   } else {
     started.input = job.input;
     started.stride = job.stride;
@@ -123,18 +128,16 @@ void MockModel::fillBatch() {
     ++batch_;
     kvUsed_ += job->kvTokens();
     job->firstStep = std::llround(std::ceil(steps_)) + 1 + job->input / settings_.prefillChunk;
-    events_.push({job->firstStep, waiting_.front()});
+    events_[job->firstStep].push_back(waiting_.front());
   }
 }
 
 /// A collapsed server never reaches the events of the clients that gave up on it.
 void MockModel::sweep() {
-  if (std::ssize(events_) < 2 * running() + 64) return;
-  decltype(events_) live;
-  for (; !events_.empty(); events_.pop()) {
-    if (find(events_.top().job)) live.push(events_.top());
-  }
-  events_ = std::move(live);
+  if (++cancelledSinceSweep_ < running() + 64) return;
+  cancelledSinceSweep_ = 0;
+  for (auto& [step, jobs] : events_) std::erase_if(jobs, [this](Handle job) { return !find(job); });
+  std::erase_if(events_, [](const auto& step) { return step.second.empty(); });
 }
 
 /// Counts the steps since the last change of pace. Every such change comes after a call to this.
@@ -146,7 +149,7 @@ void MockModel::catchUp() {
 
 void MockModel::setAlarm() {
   if (events_.empty() || reporting_) return;
-  const double steps = std::max(0.0, static_cast<double>(events_.top().step) - steps_);
+  const double steps = std::max(0.0, static_cast<double>(events_.begin()->first) - steps_);
   const std::chrono::duration<double> wait(std::min(steps * stepSeconds(), kLongestSleepSeconds));
   alarm_.ringBy(stepsAt_ + std::chrono::ceil<Duration>(wait));
 }
@@ -155,12 +158,16 @@ void MockModel::runDue() {
   catchUp();
   // Taken out first, so that a job which a listener starts waits for the next ring.
   due_.clear();
-  while (!events_.empty() && (isInstant() || static_cast<double>(events_.top().step) <= steps_)) {
-    due_.push_back(events_.top().job);
-    events_.pop();
+  while (!events_.empty() &&
+         (isInstant() || static_cast<double>(events_.begin()->first) <= steps_)) {
+    std::ranges::copy(events_.extract(events_.begin()).mapped(), std::back_inserter(due_));
   }
+  for (const Handle handle : due_) prefetch(&jobs_[handle.slot]);
   reporting_ = true;
-  for (const Handle handle : due_) report(handle);
+  for (std::size_t i = 0; i < due_.size(); ++i) {
+    if (i + 1 < due_.size()) prefetch(jobs_[due_[i + 1].slot].listener, kListenerBytes);
+    report(due_[i]);
+  }
   reporting_ = false;
   setAlarm();
 }
@@ -172,7 +179,7 @@ void MockModel::report(Handle handle) {
   const std::int64_t tokens = tokensOf(job);
   if (tokens < job.output) {
     const std::int64_t next = job.stride > 0 ? tokens + job.stride : job.output;
-    events_.push({job.firstStep + std::min(next, job.output) - 1, handle});
+    events_[job.firstStep + std::min(next, job.output) - 1].push_back(handle);
   }
   if (tokens > 0) job.listener->onTokens(tokens);
   if (tokens < job.output || !find(handle)) return;

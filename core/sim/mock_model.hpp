@@ -1,8 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
-#include <queue>
 #include <vector>
 
 #include "base/alarm.hpp"
@@ -55,7 +55,7 @@ protected:
 /// A GPU server with continuous batching. It works in steps, and in each one every running request
 /// reads a chunk of its prompt or gains a token. A step takes longer as the batch grows, and far
 /// longer once the KV cache is overfilled; past twice the cache, new requests wait their turn.
-/// Since all share the one count of steps, an event costs O(log n) however often the pace changes.
+/// Since all share the one count of steps, a change of pace moves no event.
 class MockModel {
 public:
   /// Names a started job. Once that job is over, the model ignores its handle.
@@ -97,13 +97,6 @@ private:
 
     std::int64_t kvTokens() const { return input + output; }
   };
-  struct Event {
-    std::int64_t step = 0;
-    Handle job;
-    bool operator>(const Event& other) const {
-      return step != other.step ? step > other.step : job.id > other.job.id;
-    }
-  };
 
   bool isInstant() const { return settings_.tokenTime == Duration::zero(); }
   MockEnd drawEnd();
@@ -133,8 +126,9 @@ private:
   std::vector<Running> jobs_;
   std::vector<std::uint32_t> freeSlots_;
   std::deque<Handle> waiting_;
-  /// The next event of each job, and those of cancelled jobs until they are swept.
-  std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
+  /// By step, the next event of each job, and those of cancelled jobs until they are swept.
+  std::map<std::int64_t, std::vector<Handle>> events_;
+  std::int64_t cancelledSinceSweep_ = 0;
   std::vector<Handle> due_;
   bool reporting_ = false;  ///< while set, a running job's event may be in `due_` instead
 };

@@ -26,14 +26,8 @@ Time startOf(Grain grain, Time time) {
 void UsageHistory::addTo(Sums& sums, const UsageRow& row, Grain grain, bool perModel) {
   const Time start = startOf(grain, row.start);
   const std::string model = perModel ? row.model : "";
-  UsageRow& sum = sums.try_emplace({start, row.tenant, model}, UsageRow{start, row.tenant, model})
-                      .first->second;
-  sum.requests += row.requests;
-  sum.refused += row.refused;
-  sum.inputTokens += row.inputTokens;
-  sum.outputTokens += row.outputTokens;
-  sum.cachedTokens += row.cachedTokens;
-  sum.nanoUsd += row.nanoUsd;
+  const UsageRow empty{start, row.tenant, model};
+  sums.try_emplace({start, row.tenant, model}, empty).first->second += row;
 }
 
 void UsageHistory::add(const UsageRow& row) {

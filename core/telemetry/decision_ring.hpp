@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "telemetry/filter.hpp"
-#include "telemetry/prefetch.hpp"
 
 namespace sluice::telemetry {
 
@@ -42,9 +42,8 @@ private:
     Evidence& next() {
       if (places_.size() < capacity_) places_.emplace_back();
       if (written_ >= capacity_) {
-        const auto& checks = places_[slotOf(written_ + 1)].decision.checks;
-        prefetch(checks.data(), checks.size() * sizeof(Check));
-        prefetch(&places_[slotOf(written_ + 2)], sizeof(Evidence));
+        prefetchEach(places_[slotOf(written_ + 1)].decision.checks);
+        prefetch(&places_[slotOf(written_ + 2)]);
       }
       return places_[slotOf(written_++)];
     }

@@ -7,6 +7,7 @@
 #include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
+#include "base/chars.hpp"
 #include "base/text.hpp"
 #include "policy/document.hpp"
 #include "policy/export.hpp"
@@ -50,10 +51,10 @@ namespace json_detail {
 std::string keyFor(std::string_view member, bool isDuration) {
   std::string key;
   for (std::size_t i = 0; i < member.size(); ++i) {
-    const bool capital = member[i] >= 'A' && member[i] <= 'Z';
+    const bool capital = member[i] != chars::lower(member[i]);
     // "upstream429s" has two words, and so has "waitP95"; "sha256" has one.
     if (capital || member.substr(i).starts_with("429")) key += '_';
-    key += capital ? static_cast<char>(member[i] - 'A' + 'a') : member[i];
+    key += chars::lower(member[i]);
   }
   return isDuration ? key + "_ms" : key;
 }

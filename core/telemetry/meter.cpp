@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "telemetry/prefetch.hpp"
+#include "base/prefetch.hpp"
 #include "telemetry/record.hpp"
 
 namespace sluice::telemetry {
@@ -88,7 +88,7 @@ void Meter::warm() const {
   const auto hot =
       reinterpret_cast<const char*>(&second_.waits) - reinterpret_cast<const char*>(this);
   prefetch(this, static_cast<std::size_t>(hot) + 1);
-  prefetch(limits_.data(), limits_.size() * sizeof(LimitMeter));
+  prefetchEach(limits_);
 }
 
 void Meter::countQueued() {

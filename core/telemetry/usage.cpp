@@ -5,6 +5,16 @@
 
 namespace sluice::telemetry {
 
+UsageRow& UsageRow::operator+=(const UsageRow& other) {
+  requests += other.requests;
+  refused += other.refused;
+  inputTokens += other.inputTokens;
+  outputTokens += other.outputTokens;
+  cachedTokens += other.cachedTokens;
+  nanoUsd += other.nanoUsd;
+  return *this;
+}
+
 std::string toCsv(const std::vector<UsageRow>& rows) {
   CsvWriter csv;
   csv.row({"start", "tenant", "model", "requests", "refused", "input_tokens", "output_tokens",

@@ -21,6 +21,8 @@ struct UsageRow {
   std::int64_t cachedTokens = 0;  ///< part of `inputTokens`
   std::int64_t nanoUsd = 0;
 
+  /// Adds the counts, and keeps its own time and names.
+  UsageRow& operator+=(const UsageRow& other);
   bool operator==(const UsageRow&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(UsageRow, (),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "admission/decision.hpp"
-#include "telemetry/prefetch.hpp"
+#include "base/prefetch.hpp"
 #include "telemetry/usage.hpp"
 
 namespace sluice::telemetry {

@@ -21,8 +21,8 @@ endfunction()
 sluice_fuzzer(request LIBRARIES sluice_llm)
 sluice_fuzzer(stream LIBRARIES sluice_llm)
 sluice_fuzzer(tokenizer LIBRARIES sluice_llm PkgConfig::xxhash)
-sluice_fuzzer(quantity SOURCES policy/quantity.cpp policy/chars.cpp)
+sluice_fuzzer(quantity SOURCES policy/quantity.cpp)
 sluice_fuzzer(filter SOURCES
-  telemetry/filter.cpp telemetry/record.cpp policy/quantity.cpp policy/chars.cpp)
-sluice_fuzzer(trace SOURCES sim/trace.cpp sim/sheet.cpp sim/stamp.cpp policy/export.cpp policy/chars.cpp
+  telemetry/filter.cpp telemetry/record.cpp policy/quantity.cpp)
+sluice_fuzzer(trace SOURCES sim/trace.cpp sim/sheet.cpp sim/stamp.cpp policy/export.cpp
   LIBRARIES Boost::json)

@@ -68,15 +68,15 @@ def running(command: Sequence[str | Path], ready_url: str, **variables: str) -> 
 
 
 @contextlib.contextmanager
-def llama_server() -> Iterator[str]:
+def llama_server(port: int = 0, slots: int = SERVER_SLOTS) -> Iterator[str]:
     """Gives its URL. It refuses any key but its own."""
-    port = str(free_port())
+    port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryDirectory() as folder:
         model = f"{folder}/tiny.gguf"
         tiny_model.main(model)
-        command = ["llama-server", "-m", model, "--host", "127.0.0.1", "--port", port]
-        command += ["-np", str(SERVER_SLOTS), "-c", "32768", "-t", "1", "--offline"]
+        command = ["llama-server", "-m", model, "--host", "127.0.0.1", "--port", str(port)]
+        command += ["-np", str(slots), "-c", "32768", "-t", "1", "--offline"]
         command += ["--api-key", SERVER_KEY]
         with running(command, f"{url}/health"):
             yield url

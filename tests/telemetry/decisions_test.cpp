@@ -97,6 +97,7 @@ TEST_CASE("a filter that cannot be read says why") {
   const auto read = [](const std::string& text) { return telemetry::DecisionFilter(text); };
   CHECK_THROWS_WITH(read("tennant:acme"), hasText("\"tennant\" is no field"));
   CHECK_THROWS_WITH(read("outcome:lost"), hasText("admitted, queued, refused"));
+  CHECK_THROWS_WITH(read(std::string("outcome:a\0b", 11)), hasText("admitted, queued, refused"));
   CHECK_THROWS_WITH(read("wait>soon"), hasText("soon"));
   CHECK_THROWS_WITH(read("user:"), hasText("needs a value"));
   CHECK_THROWS_WITH(read("user>3"), hasText("not a number"));

@@ -70,12 +70,12 @@ TEST_CASE("Every field of a limit is edited on the Policy page, and applied as o
   CHECK(rig.session().policy()->tenants.at("acme").limits.back() ==
         Limit{.name = "rps",
               .unit = Unit::Tokens,
-              .quota = {Algorithm::SlidingLog, 20'000, 1min, 20'000},
               .per = Per::Key,
-              .filter = {"/v1/completions", "4", "main", "batch"},
               .onExceed = OnExceed::Queue,
               .cachedIsFree = true,
               .mode = Mode::Shadow,
+              .quota = {Algorithm::SlidingLog, 20'000, 1min, 20'000},
+              .filter = {"/v1/completions", "4", "main", "batch"},
               .origin = {Origin::Kind::Tenant, "acme"}});
 
   pickOption(pane, "Counts", "Requests in flight");

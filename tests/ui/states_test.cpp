@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "rig.hpp"
+#include "storage/file_size_cap.hpp"
 #include "ui/link/remote_link.hpp"
 #include "ui/shell/gateways.hpp"
 #include "ui/shell/launcher.hpp"
@@ -96,10 +97,28 @@ TEST_CASE("An upstream that is down, or that rejects the key, is named with the 
   REQUIRE(soon([&] { return shows(rig.window(), "failed at the upstream"); }));
 }
 
-TEST_CASE("A store that is down and a disk that is full are told, with what applies meanwhile") {
+TEST_CASE("With the disk full, traffic goes on, an edit fails with the cause, and it is told") {
+  Rig rig(Way::InProcess);
+  ui::Window& window = rig.window();
+  clickCell(find<ui::Table>(window, "Tenants"), "acme");
+  fill(window, "rps value", "7/s");
+  {
+    const FileSizeCap full;
+    CHECK(rig.request("calm-key").status() == 200);
+    REQUIRE(soon([&] { return shows(window, "Nothing can be saved."); }));
+    clickButton(window, "Apply");
+    REQUIRE(soon([&] { return shows(window, "was not stored"); }));
+    CHECK(rig.session().revision() == 1);
+    CHECK(rig.request("calm-key").status() == 200);
+  }
+  REQUIRE(soon([&] { return !shows(window, "Nothing can be saved."); }));
+  clickButton(window, "Apply");
+  REQUIRE(soon([&] { return shows(window, "Applied as r2."); }));
+}
+
+TEST_CASE("A store that is down is told, with what applies meanwhile") {
   Rig rig(Way::InProcess);
   auto snapshot = std::make_shared<telemetry::Snapshot>(*rig.session().snapshot());
-  snapshot->gateway.storageError = "database or disk is full";
   snapshot->gateway.store =
       telemetry::StoreHealth{.downSince = snapshot->at,
                              .cause = "connection refused",
@@ -109,7 +128,6 @@ TEST_CASE("A store that is down and a disk that is full are told, with what appl
   CHECK(shows(rig.window(), "Redis has been down since"));
   CHECK(shows(rig.window(), "Connection refused. Meanwhile each replica enforces its share"));
   CHECK(shows(rig.window(), "Redis down, 1 of 2 replicas"));
-  CHECK(shows(rig.window(), "Nothing can be saved. Database or disk is full."));
 }
 
 TEST_CASE("A port in use is named, and one click moves to a free one") {

@@ -73,6 +73,13 @@ Kind& seatFor(Share& share, Parent& parent, Seat::Order& order, GateList gates,
   return made;
 }
 
+template <class Shares>
+auto& madeIfNew(Shares& shares, typename Shares::key_type key) {
+  auto& share = shares[key];
+  if (!share) share = std::make_unique<typename Shares::mapped_type::element_type>();
+  return *share;
+}
+
 /// Requests nearly always come in order, so the search from the end is short.
 template <class List>
 void insertByArrival(List& list, Flight& flight) {
@@ -102,7 +109,7 @@ FairQueue::~FairQueue() = default;
 
 TenantShare& FairQueue::shareFor(const Flight& flight) {
   Lane& lane = lanes_[flight.lane()];
-  TenantShare& share = lane.byTenant[flight.tenant->id];
+  TenantShare& share = madeIfNew(lane.byTenant, flight.tenant->id);
   if (share.queued == 0) {
     share.circle = &lane.tenants;
     share.claimant = claimantOf(flight);
@@ -113,7 +120,7 @@ TenantShare& FairQueue::shareFor(const Flight& flight) {
 
 const TenantShare* FairQueue::find(const TenantState& tenant, std::size_t lane) const {
   const auto found = lanes_[lane].byTenant.find(tenant.id);
-  return found == lanes_[lane].byTenant.end() ? nullptr : &found->second;
+  return found == lanes_[lane].byTenant.end() ? nullptr : found->second.get();
 }
 
 Flow& FairQueue::flowFor(const Flight& flight) {
@@ -132,7 +139,7 @@ Flow& FairQueue::flowFor(const Flight& flight) {
 void FairQueue::add(Flight& flight) {
   Lane& lane = lanes_[flight.lane()];
   TenantShare& tenant = shareFor(flight);
-  UserShare& user = tenant.byUser[flight.user];
+  UserShare& user = madeIfNew(tenant.byUser, flight.user);
   user.circle = &tenant.users;
   if (tenant.queued == 0) lane.waiting.push_back(tenant);
   tenant.addRequest();
@@ -196,6 +203,8 @@ Flight* FairQueue::headOf(std::size_t lane) {
         continue;
       }
       auto& head = static_cast<Flight&>(flow.byArrival.front());
+      prefetch(&head);
+      prefetch(&flow.share);
       if (best == nullptr || rank(head) < rank(*best)) best = &head;
       break;
     }
@@ -221,6 +230,7 @@ Flight* FairQueue::next() {
     }
   }
   if (chosen != nullptr) {
+    chosen->warm();
     chosen->lanesPassed = passed;
     chosen->wentOnCredit = onCredit;
     chosen->tenantShare->takeTurn();
@@ -251,6 +261,8 @@ void FairQueue::dispatch(Flight& flight, const QueuePolicy& policy) {
   for (const Guess& made : {flight.tenantGuess, flight.userGuess}) {
     typical_[indexOf(made.unit)].add(made.cost / made.scale);
   }
+  // A flow that is about to go need not be put in its new place.
+  if (&flight.flow->byArrival.front() == &flight.flow->byArrival.back()) flight.flow->stand();
   flight.tenantShare->charge(flight.tenantGuess.cost);
   flight.userShare->charge(flight.userGuess.cost);
   account(flight, flight.tenantGuess.cost, policy);
@@ -316,7 +328,7 @@ Flight* FairQueue::victimFor(const Flight& newcomer) {
   }
   if (victim == nullptr || heaviest != &own) return victim;
   const auto user = own.byUser.find(newcomer.user);
-  const std::int64_t wouldHave = 1 + (user == own.byUser.end() ? 0 : user->second.queued);
+  const std::int64_t wouldHave = 1 + (user == own.byUser.end() ? 0 : user->second->queued);
   return victim->userShare->queued > wouldHave ? victim : nullptr;
 }
 
@@ -329,7 +341,7 @@ double FairQueue::partAheadOf(const Flight& newcomer) const {
   if (found == tenant->byUser.end()) return round;
 
   // A user who has had more than the others sits out that many rounds.
-  const UserShare& user = found->second;
+  const UserShare& user = *found->second;
   const double lead = std::max(user.served + user.owed - tenant->users.clock, 0.0);
   const double cost = guess(newcomer, tenant->scarce).cost;
   const double satOut = cost > 0 ? lead / cost : 0;
@@ -345,8 +357,8 @@ Flight* FairQueue::oldest(std::size_t lane) const {
 
 void FairQueue::tidy() {
   for (Lane& lane : lanes_) {
-    std::erase_if(lane.byTenant, [](const auto& entry) {
-      return entry.second.queued == 0 && entry.second.running == 0;
+    erase_if(lane.byTenant, [](const auto& entry) {
+      return entry.second->queued == 0 && entry.second->running == 0;
     });
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <list>
-#include <unordered_map>
 
 #include "admission/queue/gates.hpp"
 
@@ -17,7 +16,7 @@ struct TenantShare : Share, PlaceHook<struct AmongWaiting> {
   std::int64_t running = 0;
   Unit scarce = Unit::Concurrency;  ///< what its users share
   Circle users;
-  std::unordered_map<Subject, UserShare> byUser;
+  boost::unordered_flat_map<Subject, std::unique_ptr<UserShare>> byUser;
   PlaceList<InTenant> byArrival;
 };
 
@@ -82,7 +81,7 @@ private:
     boost::intrusive::list<TenantShare, boost::intrusive::base_hook<PlaceHook<AmongWaiting>>,
                            boost::intrusive::constant_time_size<false>>
         waiting;
-    std::unordered_map<std::uint32_t, TenantShare> byTenant;
+    boost::unordered_flat_map<std::uint32_t, std::unique_ptr<TenantShare>> byTenant;
   };
 
   TenantShare& shareFor(const Flight& flight);

@@ -24,7 +24,7 @@ void Share::charge(double cost) {
     seat->stand();
   }
   served += cost / weight + std::exchange(owed, 0);
-  for (Seat* seat : seated) seat->order.insert(*seat);
+  for (Seat* seat : seated) seat->takePlace();
 
   // The clock moves on by an equal round, or a stream of newcomers would starve those who have had
   // a turn; and never past this member, or those who stay would starve the newcomers.
@@ -49,6 +49,11 @@ void Seat::sit() {
   if (std::ranges::none_of(share.seats, &Seat::isSeated)) {
     share.served = std::max(share.served, share.circle->clock);
   }
+  takePlace();
+}
+
+void Seat::takePlace() {
+  servedOnSitting = share.served;
   order.insert(*this);
 }
 

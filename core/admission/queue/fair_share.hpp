@@ -49,7 +49,9 @@ struct Share {
 struct Seat : boost::intrusive::set_base_hook<AutoUnlink>,
               boost::intrusive::list_base_hook<AutoUnlink> {
   struct LeastServed {
-    bool operator()(const Seat& a, const Seat& b) const { return a.share.served < b.share.served; }
+    bool operator()(const Seat& a, const Seat& b) const {
+      return a.servedOnSitting < b.servedOnSitting;
+    }
   };
   /// Equals keep the order in which they sat down.
   using Order = boost::intrusive::multiset<Seat, boost::intrusive::compare<LeastServed>,
@@ -64,8 +66,10 @@ struct Seat : boost::intrusive::set_base_hook<AutoUnlink>,
   bool isSeated() const { return set_base_hook::is_linked(); }
   bool isParked() const { return list_base_hook::is_linked(); }
   void sit();
+  void takePlace();
   void stand() { set_base_hook::unlink(); }
 
+  double servedOnSitting = 0;  ///< the share's, copied so that a search reads only seats
   Share& share;
   Order& order;
   GateList gates;

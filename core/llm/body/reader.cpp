@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 
+#include "base/chars.hpp"
 #include "llm/body/fields.hpp"
 
 namespace sluice::llm {
@@ -16,11 +17,7 @@ std::string foldedKey(std::string_view key) {
   while (!key.empty()) {
     const bool isKelvin = key.starts_with("\u212A");
     const bool isLongS = key.starts_with("\u017F");
-    const char c = key.front();
-    folded += isKelvin               ? 'k'
-              : isLongS              ? 's'
-              : c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20)
-                                     : c;
+    folded += isKelvin ? 'k' : isLongS ? 's' : chars::lower(key.front());
     key.remove_prefix(isKelvin ? 3 : isLongS ? 2 : 1);
   }
   return folded;

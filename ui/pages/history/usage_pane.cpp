@@ -59,7 +59,7 @@ void UsagePane::take(const std::vector<telemetry::UsageRow>& rows) {
   telemetry::UsageRow sum;
   QStringList ids;
   for (const telemetry::UsageRow& model : models) {
-    addUsage(sum, model);
+    sum += model;
     ids << qs(model.model);
   }
   const auto known = [&](std::int64_t count) { return rows.empty() ? kDash : countText(count); };

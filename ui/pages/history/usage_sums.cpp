@@ -47,15 +47,6 @@ QString stretchText(admin::Grain grain) {
   return countText(kPeriodsShown[indexOf(grain)], qs(nameOf(grain)));
 }
 
-void addUsage(telemetry::UsageRow& sum, const telemetry::UsageRow& row) {
-  sum.requests += row.requests;
-  sum.refused += row.refused;
-  sum.inputTokens += row.inputTokens;
-  sum.outputTokens += row.outputTokens;
-  sum.cachedTokens += row.cachedTokens;
-  sum.nanoUsd += row.nanoUsd;
-}
-
 std::vector<telemetry::UsageRow> totalsBy(std::string telemetry::UsageRow::* name,
                                           const std::vector<telemetry::UsageRow>& rows,
                                           Measure measure) {
@@ -64,7 +55,7 @@ std::vector<telemetry::UsageRow> totalsBy(std::string telemetry::UsageRow::* nam
   for (const telemetry::UsageRow& row : rows) {
     const auto [place, isNew] = places.try_emplace(row.*name, totals.size());
     if (isNew) totals.emplace_back().*name = row.*name;
-    addUsage(totals[place->second], row);
+    totals[place->second] += row;
   }
   std::ranges::stable_sort(totals, std::greater(), [measure](const telemetry::UsageRow& row) {
     return measureOf(row, measure);

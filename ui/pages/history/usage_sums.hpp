@@ -16,8 +16,6 @@ std::vector<Time> recentPeriods(admin::Grain grain, Time now);
 QString periodText(admin::Grain grain, Time start);  ///< 14:00, 4 Jan, Jan 27
 QString stretchText(admin::Grain grain);             ///< "24 hours"
 
-void addUsage(telemetry::UsageRow& sum, const telemetry::UsageRow& row);
-
 /// One row for each tenant, or for each model, the largest in `measure` first.
 std::vector<telemetry::UsageRow> totalsBy(std::string telemetry::UsageRow::* name,
                                           const std::vector<telemetry::UsageRow>& rows,

@@ -1,4 +1,4 @@
-#include "policy/chars.hpp"
+#include "base/chars.hpp"
 
 namespace sluice::chars {
 

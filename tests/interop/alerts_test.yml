@@ -1,4 +1,3 @@
-# promtool test rules tests/host/alerts_test.yml
 rule_files: [../../resources/monitoring/alerts.yml]
 tests:
   - interval: 1m

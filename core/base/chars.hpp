@@ -1,6 +1,6 @@
 #pragma once
 
-// ASCII tests and trimming for this folder's parsers. None depends on the locale.
+// ASCII tests, letter case and trimming. None depends on the locale.
 
 #include <algorithm>
 #include <string>
@@ -29,10 +29,22 @@ constexpr bool isWord(std::string_view text, std::string_view others) {
   });
 }
 
+constexpr char lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 inline std::string lower(std::string_view text) {
   std::string result(text);
-  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : result) c = lower(c);
   return result;
+}
+
+constexpr bool equalsIgnoringCase(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](char x, char y) { return lower(x) == lower(y); });
+}
+
+constexpr bool startsIgnoringCase(std::string_view text, std::string_view prefix) {
+  return equalsIgnoringCase(text.substr(0, prefix.size()), prefix);
 }
 
 constexpr std::string_view trim(std::string_view text) {
