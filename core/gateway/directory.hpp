@@ -1,7 +1,8 @@
 #pragma once
 
-#include <unordered_map>
 #include <variant>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "gateway/rejection.hpp"
 #include "policy/policy.hpp"
@@ -27,7 +28,7 @@ public:
 
 private:
   PolicyPtr policy_;
-  std::unordered_map<std::string_view, Caller> byHash_;
+  boost::unordered_flat_map<std::string_view, Caller> byHash_;
   const Tenant* anonymous_ = nullptr;
 };
 

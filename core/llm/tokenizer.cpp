@@ -1,6 +1,9 @@
 #include "llm/tokenizer.hpp"
 
+#include <cstdlib>
 #include <memory>
+
+#include <sys/mman.h>
 
 #include "llm/bpe/ascii_splitter.hpp"
 #include "llm/bpe/batch.hpp"
@@ -15,6 +18,21 @@ namespace {
 
 /// How far past the start of a piece the splitter and its key may read.
 constexpr std::size_t kReadAhead = kBlockBytes + sizeof(PieceKey);
+
+/// Each word of a prompt is looked up in another small page of a table, and finding those pages
+/// costs more than reading them. So a table is copied to huge pages on first use, and kept.
+template <std::string_view (*kTable)()>
+std::string_view inHugePages() {
+  static const std::string_view copy = [] {
+    constexpr std::size_t kHugePage = std::size_t{2} << 20;
+    const std::string_view table = kTable();
+    const std::size_t size = (table.size() / kHugePage + 1) * kHugePage;
+    auto* bytes = static_cast<char*>(::operator new(size, std::align_val_t{kHugePage}));
+    madvise(bytes, size, MADV_HUGEPAGE);
+    return std::string_view(bytes, table.copy(bytes, table.size()));
+  }();
+  return copy;
+}
 
 bool isWorthABlock(const char* at, const char* end) {
   std::uint64_t word = 0;
@@ -78,6 +96,8 @@ private:
 std::int64_t sluice::llm::countTokens(TokenizerKind kind, std::string_view text) {
   using bpe::Pattern;
   return kind == TokenizerKind::Cl100kBase
-             ? bpe::TokenCounter<Pattern::Cl100k>(embedded::cl100kBase()).count(text)
-             : bpe::TokenCounter<Pattern::O200k>(embedded::o200kBase()).count(text);
+             ? bpe::TokenCounter<Pattern::Cl100k>(bpe::inHugePages<embedded::cl100kBase>())
+                   .count(text)
+             : bpe::TokenCounter<Pattern::O200k>(bpe::inHugePages<embedded::o200kBase>())
+                   .count(text);
 }

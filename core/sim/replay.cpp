@@ -98,7 +98,7 @@ private:
     }
 
     Replay& replay_;
-    const Want& want_;
+    Want want_;  ///< a copy: it is read long after, and would be one more wait for memory
     std::uint32_t recorded_;  ///< the arrival that its current attempt repeats
     std::uint32_t attempt_ = 0;
     bool waiting_ = false;

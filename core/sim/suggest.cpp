@@ -17,6 +17,8 @@ namespace {
 constexpr int kRungsADecade = 90;
 constexpr int kTopRung = 100 + 13 * kRungsADecade;  ///< 10^15
 
+constexpr std::size_t kMostGuesses = 8;
+
 std::int64_t amountAt(int rung) {
   if (rung < 100) return rung;
   std::int64_t amount = 10 + (rung - 100) % kRungsADecade;
@@ -83,22 +85,35 @@ private:
     return rungFor(static_cast<double>(amountAt(rung)) * factor);
   }
 
-  /// Strides away from `start`, ever further, until the answer lies between two rungs; then halves.
+  /// Strides away from `start`, ever further, until the answer lies between two rungs; then closes
+  /// in.
   int lowestPassing(int start) {
     int failing = 0;
     int passing = kTopRung;
     int rung = start;
     for (double stride = 2; passing - failing > 1; stride *= 2) {
       (passes(rung) ? passing : failing) = rung;
-      const double middle = std::sqrt(static_cast<double>(amountAt(failing)) *
-                                      static_cast<double>(amountAt(passing)));
       const int next = failing == 0          ? scaled(passing, 1 / stride)
                        : passing == kTopRung ? scaled(failing, stride)
-                                             : rungFor(middle);
+                                             : likelyBetween(failing, passing);
       rung = std::max(failing + 1, std::min(next, passing - 1));
     }
     passes(passing);
     return passing;
+  }
+
+  /// Refusals fall about exponentially as a limit rises. Where that gives nothing to go by, or has
+  /// been slow to find the answer, this is the middle.
+  int likelyBetween(int failing, int passing) const {
+    const Candidate& low = tried_.at(failing);
+    const Candidate& high = tried_.at(passing);
+    const auto from = static_cast<double>(low.amount);
+    const auto to = static_cast<double>(high.amount);
+    if (high.refusedShare == 0 || tried_.size() > kMostGuesses)
+      return rungFor(std::sqrt(from * to));
+    const double part =
+        std::log(low.refusedShare / query_.share) / std::log(low.refusedShare / high.refusedShare);
+    return rungFor(std::lerp(from, to, part));
   }
 
   void fillCurveAt(int best, double factor) {

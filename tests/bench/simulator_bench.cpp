@@ -106,6 +106,7 @@ int main() {
   measureSimulator(100, 1, 100s);
   measureSimulator(1000, 1, 100s);
   measureSimulator(100, 10, 100s);
+  measureSimulator(1000, 10, 100s);
   measureWhatIf();
   measureDeadlineDay();
 }

@@ -141,7 +141,7 @@ void FairQueue::add(Flight& flight) {
   TenantShare& tenant = shareFor(flight);
   UserShare& user = madeIfNew(tenant.byUser, flight.user);
   user.circle = &tenant.users;
-  if (tenant.queued == 0) lane.waiting.push_back(tenant);
+  if (!tenant.PlaceHook<AmongGrown>::is_linked()) lane.grown.push_back(tenant);
   tenant.addRequest();
   user.addRequest();
   flight.tenantShare = &tenant;
@@ -179,7 +179,6 @@ void FairQueue::remove(Flight& flight) {
   }
   flight.userShare->removeRequest();
   flight.tenantShare->removeRequest();
-  if (flight.tenantShare->queued == 0) flight.tenantShare->unlink();
   --size_;
   if (Lane& lane = lanes_[flight.lane()]; lane.byArrival.empty()) {
     lane.credit = std::min(lane.credit, 0.0);
@@ -307,17 +306,29 @@ void FairQueue::noteScarce(const Flight& flight, const Gate& gate) {
   if (gate.scope == Gate::Scope::AllTenants) scarce_ = gate.book->name.unit;
 }
 
+TenantShare& FairQueue::heaviestIn(Lane& lane) {
+  const auto rank = [&](TenantShare& share) {
+    share.set_base_hook::unlink();
+    share.rankedLoad = share.load();
+    lane.byLoad.insert(share);
+  };
+  for (; !lane.grown.empty(); lane.grown.pop_front()) rank(lane.grown.front());
+  // Any other can only have shrunk.
+  for (;;) {
+    TenantShare& top = *lane.byLoad.rbegin();
+    if (top.load() >= top.rankedLoad) return top;
+    rank(top);
+  }
+}
+
 Flight* FairQueue::victimFor(const Flight& newcomer) {
   std::size_t lowest = lanes_.size() - 1;
   while (lowest > newcomer.lane() && lanes_[lowest].byArrival.empty()) --lowest;
   if (lanes_[lowest].byArrival.empty()) return nullptr;
 
-  const auto load = [](const TenantShare& share) {
-    return static_cast<double>(share.queued) / share.weight;
-  };
-  TenantShare* heaviest = &*std::ranges::max_element(lanes_[lowest].waiting, {}, load);
+  TenantShare* heaviest = &heaviestIn(lanes_[lowest]);
   TenantShare& own = shareFor(newcomer);
-  if (lowest == newcomer.lane() && load(own) + 1 / own.weight >= load(*heaviest)) heaviest = &own;
+  if (lowest == newcomer.lane() && own.load() + 1 / own.weight >= heaviest->load()) heaviest = &own;
 
   Flight* victim = nullptr;
   for (Place& place :

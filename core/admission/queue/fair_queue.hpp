@@ -11,7 +11,13 @@ struct UserShare : Share {
 };
 
 /// One tenant at one priority.
-struct TenantShare : Share, PlaceHook<struct AmongWaiting> {
+struct TenantShare : Share,
+                     PlaceHook<struct AmongGrown>,
+                     boost::intrusive::set_base_hook<AutoUnlink> {
+  double load() const { return static_cast<double>(queued) / weight; }
+  bool operator<(const TenantShare& other) const { return rankedLoad < other.rankedLoad; }
+
+  double rankedLoad = 0;  ///< when it was last ranked
   Claimant claimant;
   std::int64_t running = 0;
   Unit scarce = Unit::Concurrency;  ///< what its users share
@@ -78,9 +84,11 @@ private:
     Circle tenants;
     double credit = 0;  ///< earned while higher priorities went first, towards `min_share`
     PlaceList<InLane> byArrival;
-    boost::intrusive::list<TenantShare, boost::intrusive::base_hook<PlaceHook<AmongWaiting>>,
+    // Only a full queue needs the ranking, so it is brought up to date only then.
+    boost::intrusive::multiset<TenantShare, boost::intrusive::constant_time_size<false>> byLoad;
+    boost::intrusive::list<TenantShare, boost::intrusive::base_hook<PlaceHook<AmongGrown>>,
                            boost::intrusive::constant_time_size<false>>
-        waiting;
+        grown;
     boost::unordered_flat_map<std::uint32_t, std::unique_ptr<TenantShare>> byTenant;
   };
 
@@ -89,6 +97,7 @@ private:
   Flight* headOf(std::size_t lane);
   Guess guess(const Flight& flight, Unit unit) const;
   void account(const Flight& flight, double cost, const QueuePolicy& policy);
+  static TenantShare& heaviestIn(Lane& lane);
   static void leaveShares(Flight& flight);
 
   PerPriority<Lane> lanes_;
