@@ -1,6 +1,7 @@
 #include "admission/adaptive_limit.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace sluice {
 namespace {
@@ -11,15 +12,18 @@ constexpr std::int64_t kLowestStart = 4;
 
 constexpr double kFirstStep = 0.4;
 constexpr double kLargestStep = 0.25;
-constexpr double kSmallestStep = 0.02;
+constexpr double kSmallestStep = 0.08;  ///< the effect of less is lost in a server's own noise
 
-/// A step is at least this many standard errors, so that its effect shows above the noise.
-constexpr double kStepPerNoise = 5;
+/// Rests keep what the steps cost to about this part of the throughput.
+constexpr double kLossPerTrial = 0.03;
+constexpr int kLongestRest = 12;
 
-/// More concurrency pays while 1% more of it brings this many percent more throughput.
-constexpr double kWorthwhileElasticity = 0.1;
+/// The higher of two values pays if each 1% more of it brings this many percent more throughput,
+/// and the margin besides. Where throughput is flat, the margin makes noise lead down and not up.
+constexpr double kWorthwhileElasticity = 0.05;
+constexpr double kMargin = 0.02;
 
-/// Throughput that falls to this part of the last trial's means the server has lost capacity.
+/// Throughput that falls to this part of home's means the server has lost capacity.
 constexpr double kCollapse = 0.8;
 constexpr int kSamplesToSeeCollapse = 8;
 constexpr double kLargestCut = 0.5;
@@ -29,6 +33,9 @@ constexpr double kStepOnOverload = 0.1;
 
 /// With fewer requests pressing on it, a trial shows the demand rather than the server.
 constexpr double kPressedShare = 0.25;
+
+/// However quick the requests, so that a hiccup is not taken for a trend.
+constexpr Duration kShortestTrial = 1s;
 
 constexpr double kUsualInputWeight = 0.01;
 
@@ -104,80 +111,91 @@ void AdaptiveLimit::onSettled(const Decision& decision, const Check& check,
 
   const int length = trialLength(trial_.value);
   if (trial_.overloaded > 1 + kOverloadedShare * std::max(trial_.ended, length)) {
-    // The server has said that what was running is too much, however far below the limit it was.
-    value_ = std::min(value(), check.quota.size - check.left);
-    previous_.reset();
-    step_ = 0;
-    move(false, kStepOnOverload, settlement.at);
-    // From there it feels its way back up.
-    goingUp_ = true;
-    step_ = 0;
-    streak_ = 0;
-  } else if (trial_.timed >= length || hasCollapsed()) {
+    backOff(std::min(value(), check.quota.size - check.left), settlement.at);
+  } else if (settlement.at >= trial_.since + kShortestTrial &&
+             (trial_.timed >= length || hasCollapsed())) {
     conclude(settlement.at);
   }
 }
 
-bool AdaptiveLimit::hasCollapsed() const {
-  if (!previous_ || trial_.timed < kSamplesToSeeCollapse) return false;
-  const double weight = inputWeight_.valueOr(kUsualInputWeight);
-  const double atBest = trial_.throughput(weight) * (1 + 3 * trial_.noise(weight));
-  // A smaller value may bring less in proportion.
-  const double expected = std::min(growth(), 1.0);
-  return atBest < kCollapse * expected * previous_->throughput(weight);
+double AdaptiveLimit::inputWeight() const {
+  return inputWeight_.valueOr(kUsualInputWeight);
+}
+
+double AdaptiveLimit::gain() const {
+  return trial_.throughput(inputWeight()) / home_->throughput(inputWeight());
 }
 
 double AdaptiveLimit::growth() const {
-  return static_cast<double>(trial_.value) / static_cast<double>(previous_->value);
+  return static_cast<double>(trial_.value) / static_cast<double>(home_->value);
+}
+
+bool AdaptiveLimit::hasCollapsed() const {
+  if (!home_ || trial_.timed < kSamplesToSeeCollapse) return false;
+  // A smaller value may bring less in proportion.
+  return gain() * (1 + 3 * trial_.noise(inputWeight())) < kCollapse * std::min(growth(), 1.0);
 }
 
 void AdaptiveLimit::conclude(Time now) {
   if (const auto fitted = trial_.fitInputWeight()) inputWeight_.add(*fitted);
-  const double weight = inputWeight_.valueOr(kUsualInputWeight);
-  if (trial_.pressed < kPressedShare * trial_.timed) {
-    trial_ = {.value = value(), .since = now};
-    return;
+  if (trial_.pressed < kPressedShare * trial_.timed) return startTrial(value(), now);
+  if (home_ && trial_.value != home_->value) return judgeStep(now);
+  if (hasCollapsed()) {
+    // The cut is a step like any other, since the server may only have slowed.
+    step_ = 1 / std::max(gain(), kLargestCut) - 1;
+    goingUp_ = false;
+    streak_ = rest_ = 0;
+  } else if (home_ && gain() * kCollapse > 1) {
+    goingUp_ = true;
+    rest_ = 0;
   }
-
-  bool up = goingUp_;
-  double leastStep = std::clamp(kStepPerNoise * trial_.noise(weight), kSmallestStep, kLargestStep);
-  if (previous_) {
-    const double gain = trial_.throughput(weight) / previous_->throughput(weight);
-    if (hasCollapsed()) {
-      up = false;
-      leastStep = std::max(leastStep, std::min(1 - gain, kLargestCut));
-    } else if (trial_.value == previous_->value) {
-      // Held at the ceiling or at one, it steps away to have something to compare with.
-      up = trial_.value == 1;
-      step_ = 0;
-    } else {
-      up = std::log(gain) / std::log(growth()) > kWorthwhileElasticity;
-    }
-  }
-  if (goingUp_ && !up) turnedAt_ = std::min(trial_.value, previous_->value);
-  // A trial in which the server itself changed is no yardstick for the next.
-  const bool serverChanged = hasCollapsed() && growth() < 1 + kStepOnOverload;
-  previous_ = serverChanged ? std::nullopt : std::optional(trial_);
-  move(up, leastStep, now);
+  // A rest keeps the home that it began with, or a slow decline would never look like a collapse.
+  if (!home_ || rest_ <= 1) home_ = trial_;
+  if (--rest_ > 0) return startTrial(value(), now);
+  takeStep(now);
 }
 
-void AdaptiveLimit::move(bool up, double leastStep, Time now) {
-  streak_ = up == goingUp_ ? streak_ + 1 : 0;
-  if (streak_ == 0) step_ /= 2;
-  if (streak_ >= 3) step_ = std::max(step_, std::min(step_ * 2, kLargestStep));
-  const double step = std::max(step_, leastStep);
-  step_ = std::max(step_, std::min(step, kLargestStep));
-  goingUp_ = up;
+void AdaptiveLimit::judgeStep(Time now) {
+  const double needed = kWorthwhileElasticity * std::log(growth());
+  if (std::log(gain()) > needed + std::copysign(kMargin, needed)) {
+    home_ = trial_;
+    if (++streak_ >= 2) step_ = std::max(step_, std::min(2 * step_, kLargestStep));
+    if (!goingUp_) step_ = std::min(step_, kLargestStep);
+    return takeStep(now);
+  }
+  lost_ += std::max(1 - gain(), 0.0);
+  // It never rests where a step up might still pay.
+  if (growth() > 1 || home_->value == ceiling_) {
+    rest_ = std::min(static_cast<int>(std::exchange(lost_, 0) / kLossPerTrial), kLongestRest);
+  }
+  goingUp_ = !goingUp_;
+  step_ = std::clamp(step_ / 2, kSmallestStep, kLargestStep);
+  streak_ = 0;
+  startTrial(home_->value, now);
+}
 
-  const std::int64_t from = value();
-  value_ = up ? stepUp(from, step) : stepDown(from, step);
-  // The knee is probably where it was: stop there, and go on in small steps.
-  if (from < turnedAt_ && value_ >= turnedAt_) {
-    value_ = std::max(turnedAt_, std::min(value_, stepUp(from, leastStep)));
-    step_ = 0;
+void AdaptiveLimit::takeStep(Time now) {
+  if (value() == (goingUp_ ? ceiling_ : 1)) {
+    goingUp_ = !goingUp_;
+    step_ = kSmallestStep;
     streak_ = 0;
   }
-  trial_ = {.value = value(), .since = now};
+  startTrial(goingUp_ ? stepUp(value(), step_) : stepDown(value(), step_), now);
+}
+
+/// The server has said that what was running is too much, however far below the limit that was.
+void AdaptiveLimit::backOff(std::int64_t running, Time now) {
+  home_.reset();
+  goingUp_ = true;
+  step_ = kSmallestStep;
+  streak_ = 0;
+  rest_ = kLongestRest;
+  startTrial(stepDown(running, kStepOnOverload), now);
+}
+
+void AdaptiveLimit::startTrial(std::int64_t value, Time now) {
+  value_ = std::min(value, ceiling_);
+  trial_ = {.value = value_, .since = now};
 }
 
 }  // namespace sluice

@@ -7,9 +7,10 @@ namespace sluice {
 /// Finds how many requests a server should run at once: the knee, past which more of them no longer
 /// bring more tokens a second.
 ///
-/// It holds each value for a trial, and compares the throughput with the trial before. There is no
-/// latency to stay under, since a healthy server slows as its batch grows, and no remembered best,
-/// which would go stale when the server or the traffic changes.
+/// It has a home value, and tries a step away from it. If that pays, it is the new home; if not, it
+/// goes back and rests, the longer the more the try cost. There is no latency to stay under, since
+/// a healthy server slows as its batch grows, and no remembered best, which would go stale when the
+/// server or the traffic changes.
 class AdaptiveLimit {
 public:
   AdaptiveLimit(std::int64_t ceiling, Time now);
@@ -44,20 +45,27 @@ private:
     std::optional<double> fitInputWeight() const;
   };
 
+  double inputWeight() const;
+  double gain() const;    ///< in throughput, over the last trial at home
+  double growth() const;  ///< of the value, over home
   bool hasCollapsed() const;
-  double growth() const;  ///< of the value, since the previous trial
+
   void conclude(Time now);
-  void move(bool up, double leastStep, Time now);
+  void judgeStep(Time now);
+  void takeStep(Time now);
+  void backOff(std::int64_t running, Time now);
+  void startTrial(std::int64_t value, Time now);
 
   std::int64_t ceiling_;
   std::int64_t value_;
   Trial trial_;
-  std::optional<Trial> previous_;
+  std::optional<Trial> home_;
   RecentMean<8> inputWeight_;
-  std::int64_t turnedAt_ = 0;  ///< the last value from which going up did not pay
   bool goingUp_ = true;
-  double step_;     ///< as a fraction of the value
-  int streak_ = 0;  ///< moves in a row the same way
+  double step_;      ///< as a fraction of the smaller value
+  int streak_ = 0;   ///< steps in a row that paid
+  double lost_ = 0;  ///< by the steps since the last rest, in trials' worth of throughput
+  int rest_ = 0;     ///< trials to spend at home before the next step
 };
 
 }  // namespace sluice

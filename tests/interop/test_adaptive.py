@@ -1,4 +1,5 @@
-"""An adaptive limit in front of a real llama-server, beside fixed ones."""
+"""An adaptive limit in front of a real llama-server, beside fixed ones. The gateways take turns at
+the server, so that a machine whose speed drifts favours none."""
 
 import contextlib
 import json
@@ -7,60 +8,58 @@ import time
 import unittest
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from servers import SERVER_SLOTS, Gateway, fetch, free_port, gateway, llama_config, llama_server
 
 CEILING = 5 * SERVER_SLOTS
 CLIENTS = 30
 TOKENS_EACH = 100
-SECONDS_TO_SETTLE = 4
-SECONDS_MEASURED = 8
+SECONDS_TO_SETTLE = 10
+TURNS = 6
 
 
 @dataclass
-class Run:
-    tokens_a_second: float
-    median_ms_at_server: float
-    limits: list[int]  # five times a second
+class Contender:
+    name: str
+    front: Gateway
+    seconds_a_turn: float
+    seconds: float = 0
+    ms_at_server: list[float] = field(default_factory=list)
+    limits: list[int] = field(default_factory=list)  # after each turn
+
+    def take_turn(self) -> None:
+        start = time.monotonic()
+        answered = saturate(self.front, self.seconds_a_turn)
+        self.seconds += time.monotonic() - start
+        records = self.front.decisions("status:200")[:answered]
+        self.ms_at_server += [record["charge"]["duration_ms"] for record in records]
+        status = json.loads(fetch(f"{self.front.admin_url}/v1/status", self.front.token))
+        self.limits.append(status["limits"][0]["amount"])
 
     def __str__(self) -> str:
+        rate = len(self.ms_at_server) * TOKENS_EACH / self.seconds
         return (
-            f"{self.tokens_a_second:6.0f} tokens/s, {self.median_ms_at_server:4.0f} ms at the "
-            f"server, limit {min(self.limits)} to {max(self.limits)}, "
-            f"median {statistics.median(self.limits):g}"
+            f"    {self.name:<9}{rate:6.0f} tokens/s, {statistics.mean(self.ms_at_server):4.0f} ms "
+            f"at the server, limit {min(self.limits)} to {max(self.limits)}"
         )
 
 
-def keep_asking(url: str, until: float) -> None:
+def saturate(front: Gateway, seconds: float) -> int:
+    """Gives the number of requests answered."""
+    until = time.monotonic() + seconds
     body = json.dumps({"prompt": "hello", "max_tokens": TOKENS_EACH, "ignore_eos": True}).encode()
-    while time.monotonic() < until:
-        with urllib.request.urlopen(f"{url}/v1/completions", body) as reply:
-            reply.read()
 
-
-def saturate(front: Gateway) -> Run:
-    def status() -> tuple[float, int, int]:
-        now = json.loads(fetch(f"{front.admin_url}/v1/status", front.token))
-        return time.monotonic(), now["total"]["output_tokens"], now["limits"][0]["amount"]
-
-    until = time.monotonic() + SECONDS_TO_SETTLE + SECONDS_MEASURED
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        clients = [pool.submit(keep_asking, front.url, until) for _ in range(CLIENTS)]
-        time.sleep(SECONDS_TO_SETTLE)
-        samples = []
+    def keep_asking(_: int) -> int:
+        answered = 0
         while time.monotonic() < until:
-            samples.append(status())
-            time.sleep(0.2)
-        for client in clients:
-            client.result()
-    times, tokens, limits = zip(*samples)
-    latest = front.decisions("status:200")[: (tokens[-1] - tokens[0]) // TOKENS_EACH]
-    return Run(
-        (tokens[-1] - tokens[0]) / (times[-1] - times[0]),
-        statistics.median(record["charge"]["duration_ms"] for record in latest),
-        list(limits),
-    )
+            with urllib.request.urlopen(f"{front.url}/v1/completions", body) as reply:
+                reply.read()
+            answered += 1
+        return answered
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        return sum(pool.map(keep_asking, range(CLIENTS)))
 
 
 def limited(port: int, limit: str) -> contextlib.AbstractContextManager[Gateway]:
@@ -71,15 +70,19 @@ def limited(port: int, limit: str) -> contextlib.AbstractContextManager[Gateway]
 class Adaptive(unittest.TestCase):
     def test_it_follows_a_server_whose_slots_halve_and_return(self) -> None:
         port = free_port()
-        with limited(port, f"concurrency = {CEILING}, adaptive = true") as adaptive:
+        with contextlib.ExitStack() as stack:
+            adaptive = stack.enter_context(limited(port, f"concurrency = {CEILING}, adaptive = true"))
+            fixed = {
+                value: stack.enter_context(limited(port, f"concurrency = {value}"))
+                for value in (SERVER_SLOTS // 2, SERVER_SLOTS, CEILING)
+            }
             for slots in (SERVER_SLOTS, SERVER_SLOTS // 2, SERVER_SLOTS):
-                print(f"\n  {slots} slots")
+                contenders = [Contender("fixed", front, 1) for front in fixed.values()]
+                contenders.append(Contender("adaptive", adaptive, 2))
                 with llama_server(port, slots):
-                    for value in (slots, 2 * slots, CEILING):
-                        with limited(port, f"concurrency = {value}") as fixed:
-                            print(f"    fixed    {saturate(fixed)}")
-                    run = saturate(adaptive)
-                print(f"    adaptive {run}")
+                    saturate(adaptive, SECONDS_TO_SETTLE)
+                    for contender in contenders * TURNS:
+                        contender.take_turn()
+                print(f"\n  {slots} slots", *contenders, sep="\n")
                 # Speeds depend on what else the machine is doing, so they are only shown.
-                self.assertGreater(len(set(run.limits)), 1)
-                self.assertLess(statistics.median(run.limits), 3 * slots)
+                self.assertLess(statistics.median(contenders[-1].limits), CEILING / 2)

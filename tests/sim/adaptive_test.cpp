@@ -55,7 +55,8 @@ private:
       crowd.rig_.send(chat(job.input, job.output), [this](Call& told) {
         call = &told;
         if (crowd.server.running() < crowd.refusesPast) {
-          crowd.server.start(job, *this);
+          crowd.inServersQueue_.push_back(this);
+          crowd.fillSlots();
         } else {
           crowd.rig_.clock.after(20ms, [this] { onEnd(sim::MockEnd::Overloaded, 0); });
         }
@@ -78,6 +79,7 @@ private:
         served.secondsPerToken += toSeconds(crowd.rig_.now() - call->decision.decidedAt);
         crowd.rig_.settle(*call, used(job.input, tokens));
       }
+      crowd.fillSlots();
       send();
     }
 
@@ -86,6 +88,12 @@ private:
     Call* call = nullptr;
   };
 
+  void fillSlots() {
+    for (; !inServersQueue_.empty() && server.running() < slots; inServersQueue_.pop_front()) {
+      server.start(inServersQueue_.front()->job, *inServersQueue_.front());
+    }
+  }
+
   Rig rig_;
 
 public:
@@ -93,10 +101,12 @@ public:
   sim::Lengths input{.min = 50, .max = 6000, .median = 1000, .sigma = 0.5};
   sim::Lengths output{.min = 50, .max = 1000, .median = 250, .sigma = 0.55};
   std::int64_t refusesPast = INT64_MAX;
+  std::int64_t slots = INT64_MAX;  ///< past these the server queues, as llama-server does
 
 private:
   sim::Random random_;
   std::list<Client> clients_;
+  std::list<Client*> inServersQueue_;
   Served served_;
 };
 
@@ -124,6 +134,37 @@ TEST_CASE("under a ceiling five times too high, the adaptive limit follows the s
     CAPTURE(seed, knee, served.lowestLimit, served.highestLimit);
     CHECK(served.tokensPerSecond / best.tokensPerSecond >= 0.9);
     CHECK(served.secondsPerToken / best.secondsPerToken <= 1.25);
+  }
+}
+
+TEST_CASE("it finds the slots of a server that queues the rest, though its speed wanders") {
+  const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
+  const std::int64_t whole = GENERATE(4, 16);
+  Crowd adaptive(5 * whole, true, {}, seed);
+  Crowd fixed(5 * whole, false, {}, seed);
+  sim::Random random(seed, "speed");
+  for (const std::int64_t slots : {whole, whole / 2, whole}) {
+    adaptive.slots = fixed.slots = slots;
+    double tokens = 0;
+    double most = 0;
+    double limits = 0;
+    constexpr int kSpells = 100;
+    for (int spell = -kSpells / 2; spell < kSpells; ++spell) {
+      const sim::MockSettings speed{.tokenTime = fromSeconds(0.017 + 0.006 * random.uniform())};
+      const auto run = [&](Crowd& crowd) {
+        crowd.server.configure(speed);
+        return crowd.run(160s / slots);
+      };
+      const Crowd::Served served = run(adaptive);
+      const double best = run(fixed).tokensPerSecond;
+      if (spell < 0) continue;
+      tokens += served.tokensPerSecond;
+      most += best;
+      limits += static_cast<double>(served.lowestLimit + served.highestLimit) / 2;
+    }
+    CAPTURE(seed, slots);
+    CHECK(tokens / most >= 0.9);
+    CHECK(limits / kSpells <= 2.0 * static_cast<double>(slots));
   }
 }
 
