@@ -63,7 +63,12 @@ void ClientPane::onDecision(const Attempt&, const Decision& decision) {
   if (decision.verdict == Verdict::Admitted) return;
   view_.reply = headline(decision);
   view_.wire = fmt::format("{}, {}", statusOf(decision.reason), nameOf(decision.reason));
-  if (decision.retryAfter) {
+  if (!decision.retryAfter) return;
+  // The header that its countdown follows: the two differ where retries are spread out.
+  if (decision.preciseRetryAfter > *decision.retryAfter) {
+    const auto spread = std::chrono::ceil<std::chrono::milliseconds>(decision.preciseRetryAfter);
+    view_.wire += fmt::format(", retry-after-ms: {}", spread.count());
+  } else {
     const auto stated = std::chrono::ceil<std::chrono::seconds>(*decision.retryAfter);
     view_.wire += fmt::format(", Retry-After: {}", std::max(stated, 1s).count());
   }

@@ -33,6 +33,8 @@ struct LabelledFigure {
 struct Chart {
   std::string title;
   std::vector<LabelledFigure> lines;  ///< of one Scale
+
+  Scale scale() const { return scaleOf(lines.front().figure.measure); }
 };
 
 /// The end user whom the client pane shows.

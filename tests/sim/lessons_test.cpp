@@ -44,11 +44,12 @@ TEST_CASE("eleventh-request: reserve, refund, refuse, and a retry that passes") 
   ON_SEVERAL_SEEDS;
   Lesson lesson("eleventh-request", seed);
   CHECK(lesson.between(0s, 18s).total.answered == 1);
-  CHECK(lesson.gauges().reserved.value == 1900);
-  CHECK(lesson.gauges().refunded.value == 380);
+  CHECK(lesson.gauges().reserved.value == 9500);
+  CHECK(lesson.gauges().refunded.value == 7980);
 
   const Summary burst = lesson.between(18s, 29s).total;
   CHECK(burst.admitted == 10);
+  CHECK(lesson.gauges().reserved.value == 1900);
   CHECK(burst.refusedByLimit == ByLimit{{"user-tpm", 1}});
   CHECK(lesson.gauges().retryAfter.value == 3);
 

@@ -22,7 +22,7 @@ std::vector<Column> shareColumns() {
           {"Weight", 64, 0, Qt::AlignRight},
           {"Waiting", 84, 0, Qt::AlignRight},
           {"Oldest wait", 100, 0, Qt::AlignRight},
-          {"Entitled to", 130, 3},
+          {"Entitled to at least", 130, 3},
           {"Received", 130, 3}};
 }
 

@@ -182,7 +182,10 @@ void ScenariosPage::showCharts(const sim::PlayerView& view) {
   for (std::size_t i = 0; i < right_->charts().size(); ++i) {
     Chart& left = *left_->charts()[i];
     Chart& right = *right_->charts()[i];
-    const double top = split ? roundCeiling(std::max(left.peak(), right.peak())) : 0;
+    // An axis that reaches 2 has no half of a request on it.
+    const double lowest = scenario_->charts[i].scale() == sim::Scale::Count ? 2 : 0;
+    const double top =
+        std::max(lowest, split ? roundCeiling(std::max(left.peak(), right.peak())) : 0);
     left.setLeastTop(top);
     right.setLeastTop(top);
   }

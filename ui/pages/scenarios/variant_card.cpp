@@ -9,10 +9,6 @@
 namespace sluice::ui {
 namespace {
 
-sim::Scale scaleOf(const sim::Chart& chart) {
-  return sim::scaleOf(chart.lines.front().figure.measure);
-}
-
 Tone toneOf(const sim::LabelledFigure& line) {
   using enum sim::Measure;
   switch (line.figure.measure) {
@@ -72,7 +68,7 @@ VariantCard::VariantCard(const QString& name, const sim::Scenario& scenario, std
   content->addLayout(scorecard);
   for (const sim::Chart& spec : scenario.charts) {
     Chart* chart = charts_.emplace_back(new Chart(qs(spec.title), axis));
-    if (const sim::Scale scale = scaleOf(spec);
+    if (const sim::Scale scale = spec.scale();
         scale != sim::Scale::Count && scale != sim::Scale::PerSecond) {
       chart->setFormat([scale](double value) { return qs(sim::formatFigure(scale, value)); });
     }
