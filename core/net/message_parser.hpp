@@ -67,6 +67,9 @@ private:
     message_->headers.add({name.data(), name.size()}, {value.data(), value.size()});
   }
 
+  /// An override in current releases of Beast. Older ones give trailers to `on_field_impl`.
+  void on_trailer_field_impl(http::field, Text, Text, Fault&) {}
+
   std::size_t on_body_impl(Text body, Fault&) override {
     message_->body.append(body.data(), body.size());
     return body.size();

@@ -74,7 +74,8 @@ void addTrace(Plan& plan, const std::string& argument, bool mayAddTenant, std::o
   if (equals == 0 || equals == std::string::npos) {
     throw Error(fmt::format("--trace takes TENANT=FILE, not \"{}\"", argument));
   }
-  const Tenant& tenant = findTenant(plan.setup, argument.substr(0, equals), mayAddTenant);
+  const std::string name = argument.substr(0, equals);
+  const Tenant& tenant = findTenant(plan.setup, name, mayAddTenant);
   const std::string file = argument.substr(equals + 1);
   Trace trace = parseTrace(readFile(file), file);
   if (!trace.hasUsers && limitsUsers(tenant)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "policy/export.hpp"
 #include "sim/setup_reader.hpp"

@@ -273,7 +273,7 @@ void readJsonLines(std::string_view text, TraceBuilder& builder) {
     line.remove_prefix(std::min(line.find_first_not_of(" \t["), line.size()));
     line = line.substr(0, line.find_last_not_of(" \t,]") + 1);
     if (line.empty() || isRemark(line)) continue;
-    boost::json::error_code error;
+    boost::system::error_code error;
     const auto row = boost::json::parse(line, error);
     if (error) throw Error("this line is not one whole JSON object; write one request a line");
     addObject(row, layout, builder);

@@ -1,1 +1,1 @@
-sluice_library(storage PUBLIC sluice_control sluice_telemetry PRIVATE SQLite::SQLite3)
+sluice_library(storage PUBLIC sluice_control sluice_telemetry PRIVATE PkgConfig::sqlite)
