@@ -1,5 +1,8 @@
 """The proxy benchmark's rows. The first line of each one's docstring is its heading."""
 
+import itertools
+import os
+import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ from pathlib import Path
 
 from .load import Streams, Work, Wrk, await_success, connect, cpu_per_request
 from .report import Figure, Measure, Measures, interleaved
-from .servers import CORES, ONE_SLOT_KEY, REFUSED_KEY, Server, Stage
+from .servers import ADMIN_TOKEN, CORES, ONE_SLOT_KEY, REFUSED_KEY, Server, Stage
 
 
 @dataclass
@@ -236,7 +239,59 @@ def endpoints(plan: Plan) -> list[Figure]:
     return figures
 
 
+def admin(plan: Plan) -> list[Figure]:
+    """Admin calls and commands, with 1,000 and 10,000 tenants that have all had traffic"""
+    sizes = (1000, 10_000)
+    with Stage(plan.programs) as stage:
+        errands = [_errands(plan, stage, tenants) for tenants in sizes]
+        figures = []
+        for name in errands[0]:
+            measures: Measures = {
+                f"{name}, {tenants:,}": partial(_milliseconds, own[name])
+                for tenants, own in zip(sizes, errands)
+            }
+            small, big = interleaved(min(plan.rounds, 3), "ms", measures)
+            figures += [small, big.at_most(20 * small.median, "ten times, and noise")]
+    return figures
+
+
+def _errands(plan: Plan, stage: Stage, tenants: int) -> dict[str, Callable[[], object]]:
+    server = stage.sluice(tenants=tenants)
+    Wrk(stage, server, Work(users=20_000, tenants=tenants), 2).result()
+    numbers = itertools.count(2)
+    config = str(stage.folder / f"{server.port}.toml")
+
+    def command(*words: str) -> None:
+        environment = os.environ | {"SLUICE_ADMIN_TOKEN": ADMIN_TOKEN}
+        at = [] if words[0] == "check" else ["--admin", f"http://127.0.0.1:{server.admin_port}"]
+        line = [str(plan.programs / "sluiced"), *words, *at]
+        if (done := subprocess.run(line, env=environment, capture_output=True)).returncode != 0:
+            raise RuntimeError(f"{' '.join(words)}: {done.stderr!r}")
+
+    def patch() -> object:
+        return {"tenants": {"t1": {"weight": next(numbers)}}}
+
+    reads = ("status", "tenants/t1", "series", "decisions", "policy", "revisions", "usage")
+    commands = ("status", "usage --csv", "policy get", "policy history", "policy undo")
+    return {
+        **{f"GET /v1/{path}": partial(server.admin_text, "GET", f"/v1/{path}") for path in reads},
+        "GET /metrics": partial(server.admin_text, "GET", "/metrics"),
+        "POST /v1/preview": lambda: server.admin_text("POST", "/v1/preview", patch()),
+        "PATCH /v1/policy": lambda: server.admin_text("PATCH", "/v1/policy", patch()),
+        **{f"sluiced {words}": partial(command, *words.split()) for words in commands},
+        "sluiced key new": lambda: command("key", "new", "t1", f"k{next(numbers)}"),
+        "sluiced policy apply": partial(command, "policy", "apply", config),
+        "sluiced check": partial(command, "check", config),
+    }
+
+
+def _milliseconds(errand: Callable[[], object]) -> float:
+    began = time.monotonic()
+    errand()
+    return 1e3 * (time.monotonic() - began)
+
+
 ROWS: dict[str, Callable[[Plan], list[Figure]]] = {
     row.__name__: row
-    for row in (request, scale, latency, streams, large, refusal, start, threads, endpoints)
+    for row in (request, scale, latency, streams, large, refusal, start, threads, endpoints, admin)
 }
