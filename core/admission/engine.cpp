@@ -61,18 +61,16 @@ EngineStatus Engine::status(Time now) {
   return survey(core_->rulebook, core_->ledger, core_->flights, core_->room, core_->now());
 }
 
-std::vector<BookBalances> Engine::balances(bool calendarOnly, Time since, Time now) {
+std::vector<BookBalances> Engine::lastingBalances(Time since, Time now) {
   advance(now);
-  const auto isCalendar = [](const Quota& quota) { return quota.algorithm == Algorithm::Calendar; };
+  const auto lasts = [](const Quota& quota) {
+    return quota.algorithm == Algorithm::Calendar || quota.period > 1h;
+  };
   std::vector<BookBalances> books;
   core_->rulebook.forEachBook([&](const Book& book) {
-    if (isHeld(book.name.unit)) return;
-    if (calendarOnly && !isCalendar(book.quota) && book.exceptions.empty()) return;
+    if (isHeld(book.name.unit) || (!lasts(book.quota) && book.exceptions.empty())) return;
     std::vector<Balance> found = core_->ledger.balances(book, since, core_->now());
-    if (calendarOnly) {
-      std::erase_if(found,
-                    [&](const Balance& one) { return !isCalendar(book.quotaOf(one.subject)); });
-    }
+    std::erase_if(found, [&](const Balance& one) { return !lasts(book.quotaOf(one.subject)); });
     if (!found.empty()) books.push_back({book.name, std::move(found)});
   });
   return books;

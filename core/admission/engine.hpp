@@ -86,8 +86,9 @@ public:
   /// Takes time in proportion to the limits and the open requests.
   EngineStatus status(Time now);
 
-  /// The balances of rates, or of calendar limits only, that changed at or after `since`.
-  std::vector<BookBalances> balances(bool calendarOnly, Time since, Time now);
+  /// The balances that changed at or after `since`, of the rates that must outlast a restart:
+  /// calendar ones, and any with a period of over an hour.
+  std::vector<BookBalances> lastingBalances(Time since, Time now);
 
   /// Raises balances to what is left of these by now. Books not in the policy are passed over.
   void restore(const std::vector<BookBalances>& books, Time now);

@@ -15,7 +15,7 @@ constexpr Duration kSaveEvery = 500ms;
 
 bool sameBooks(const std::vector<Limit>& a, const std::vector<Limit>& b) {
   const auto book = [](const Limit& it) {
-    return std::tie(it.name, it.unit, it.per, it.quota.algorithm, it.mode);
+    return std::tie(it.name, it.unit, it.per, it.quota.algorithm, it.quota.period, it.mode);
   };
   return std::ranges::equal(a, b, {}, book, book);
 }
@@ -57,7 +57,7 @@ Time Keeper::save() {
   home_.await([&] {
     monitor_.driver().call([&](Engine& engine, Time now) {
       usage = monitor_.telemetry().takeUsage();
-      balances = engine.balances(/*calendarOnly=*/true, std::exchange(savedUpTo_, now), now);
+      balances = engine.lastingBalances(std::exchange(savedUpTo_, now), now);
     });
   });
   storage_.save(usage, balances, savedUpTo_);

@@ -38,8 +38,8 @@ public:
 
   const Quota& quota() const { return *tally_.quota; }
 
-  /// No earlier than the last charge or refund.
-  Time changedAt() const { return tally_.at; }
+  /// Of the last charge or refund.
+  Time changedAt() const { return changedAt_; }
 
   void advance(Time now) {
     visit([&](auto algorithm) { algorithm.advance(tally_, std::max(now, tally_.at)); });
@@ -68,14 +68,14 @@ public:
     if (amount <= 0) return;
     if (inUse() == 0) tally_.refundableFrom = now;
     visit([&](auto algorithm) { algorithm.take(tally_, amount, now); });
-    tally_.at = std::max(now, tally_.at);
+    changedAt_ = tally_.at = std::max(now, tally_.at);
   }
 
   /// Of a rate, it lapses if the account has been whole since `takenAt`, or that period is over.
   void refund(std::int64_t amount, Time takenAt, Time now) {
     if (takenAt < tally_.refundableFrom && quota().algorithm != Algorithm::Held) return;
     visit([&](auto algorithm) { algorithm.refund(tally_, amount, takenAt); });
-    tally_.at = std::max(now, tally_.at);
+    changedAt_ = tally_.at = std::max(now, tally_.at);
   }
 
   /// Runs under the present quota until `when`, and from then under `next`, keeping what was used.
@@ -99,6 +99,7 @@ public:
 
 private:
   Tally tally_;
+  Time changedAt_{};
 };
 
 }  // namespace sluice

@@ -6,7 +6,7 @@ namespace sluice::storage {
 namespace {
 
 /// No calendar period is longer.
-constexpr Duration kBalancesKept = 32 * 24h;
+constexpr Duration kLeastKept = 32 * 24h;
 
 template <class... More>
 Rows queryBook(Database& database, std::string_view sql, const BookName& name,
@@ -77,8 +77,10 @@ void Checkpoints::markWritten() {
   toggled_.clear();
 }
 
-void Checkpoints::prune(Time now) {
-  database_.run("DELETE FROM balances WHERE at < ?", now - kBalancesKept);
+void Checkpoints::prune(Duration longestPeriod, Time now) {
+  // A sliding counter remembers for two periods.
+  const Duration kept = std::max(kLeastKept, 2 * longestPeriod);
+  database_.run("DELETE FROM balances WHERE at < ?", now - kept);
 }
 
 }  // namespace sluice::storage

@@ -24,7 +24,7 @@ public:
   bool hasUnwritten() const { return !unwritten_.empty() || !toggled_.empty(); }
   void write();  ///< inside a transaction
   void markWritten();
-  void prune(Time now);
+  void prune(Duration longestPeriod, Time now);
 
 private:
   Database& database_;

@@ -42,6 +42,7 @@ public:
   Checkpoints checkpoints{database};
   bool hasRestored = false;
   Time prunedAt{};
+  Duration longestPeriod{};  ///< of the limits that are not calendar ones
 };
 
 Storage::Storage() : core_(std::make_unique<Core>(nullptr)) {}
@@ -71,7 +72,7 @@ void Storage::save(std::span<const telemetry::UsageRow> usage,
     core.database.write([&] {
       if (prunes) {
         core.history.prune(now);
-        core.checkpoints.prune(now);
+        core.checkpoints.prune(core.longestPeriod, now);
       }
       core.history.write();
       core.checkpoints.write();
@@ -93,6 +94,9 @@ std::vector<BookBalances> Storage::openingBalances(const Policy& policy, Time no
   std::set<BookName> open;
   for (const auto& [name, limit] : rateBooksOf(policy)) {
     open.insert(open.end(), name);
+    if (limit->quota.algorithm != Algorithm::Calendar) {
+      core.longestPeriod = std::max(core.longestPeriod, limit->quota.period);
+    }
     const bool isNew = !core.checkpoints.isOpen(name);
     if (!isNew && core.hasRestored) continue;
     BookBalances book{name, core.checkpoints.read(name)};

@@ -111,9 +111,20 @@ TEST_CASE("calendar balances carry over to another engine") {
   Rig before(policy);
   before.settle(before.send(chat()), used(10, 290));
   Rig after(policy);
-  after.engine.restore(before.engine.balances(true, Time{}, before.now()), after.now());
+  after.engine.restore(before.engine.lastingBalances(Time{}, before.now()), after.now());
   CHECK(after.left("daily") == 700);
   CHECK(after.left("rpm") == 10);
+}
+
+TEST_CASE("a balance that has only refilled is not saved again") {
+  Rig rig("tenants.acme.limits.weekly = { per = 'user', requests = '10/week' }");
+  rig.settle(rig.send(chat()), used(10, 10));
+  rig.wait(1s);
+  const Time savedAt = rig.now();
+  CHECK(rig.engine.lastingBalances(Time{}, savedAt).size() == 1);
+  rig.wait(1s);
+  CHECK(rig.left("weekly") == 9);
+  CHECK(rig.engine.lastingBalances(savedAt, rig.now()).empty());
 }
 
 TEST_CASE("a request cancelled while the ledger is answering costs nothing") {

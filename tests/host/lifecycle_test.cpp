@@ -52,6 +52,18 @@ T askHost(host::Host& host, const admin::Call<T>& call) {
 
 }  // namespace
 
+TEST_CASE("a limit of more than an hour keeps its balance through a restart, whatever counts it") {
+  const char* algorithm = GENERATE("token-bucket", "sliding-log", "sliding-counter");
+  Daemon daemon(
+      kOpenGateway +
+      fmt::format("limits.weekly = {{ requests = '5/week', algorithm = '{}' }}", algorithm));
+  CHECK(answeredOf(daemon, 3) == 3);
+  daemon.process().signal(SIGTERM);
+  REQUIRE(daemon.process().wait() == 0);
+  daemon.restart();
+  CHECK(answeredOf(daemon, 5) == 2);
+}
+
 TEST_CASE("SIGTERM refuses the queue, lets running requests finish, saves and exits with 0") {
   HeldUpstream upstream;
   Daemon daemon(upstream.config("1m"));
