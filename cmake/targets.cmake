@@ -6,6 +6,8 @@ target_compile_options(sluice_warnings INTERFACE
   -Wno-missing-field-initializers
   # g++ 12 reports these inside std::string and std::optional once it has inlined them.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # Later ones report this of any function that is given a temporary and returns a reference.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>
   # In a unity build g++ takes every source for a header.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "support/process.hpp"
+#include "bench/crowd.hpp"
 #include "ui/link/local_link.hpp"
 #include "ui/link/remote_link.hpp"
 #include "ui/shell/window.hpp"
@@ -67,25 +67,6 @@ void runUntil(const std::function<bool()>& condition) {
   }
 }
 
-std::string crowdedScenario() {
-  std::string text = R"(version = 1
-scenario = { title = "Crowded" }
-mock = { token_time = "2ms", batch = 100_000, kv_tokens = 1_000_000_000 }
-limits.gpu = { concurrency = 5000 }
-[plans.all.limits]
-rpm = { requests = "580/min", burst = 20 }
-user-tpm = { per = "user", tokens = "20k/min" }
-in-flight = { concurrency = 20 }
-)";
-  for (int i = 0; i < 1000; ++i) {
-    text += fmt::format(
-        "[tenants.t{0}]\nplan = \"all\"\n[traffic.t{0}]\nusers = 100\nrate = \"10/s\"\nmax_tokens "
-        "= 400\n",
-        i);
-  }
-  return text;
-}
-
 void measureFirstFrame(double startedAt) {
   ui::Window window(std::make_unique<ui::LocalLink>(host::Options{.listen = "127.0.0.1:0"}));
   window.show();
@@ -110,9 +91,22 @@ void measureQuiet(const test::TempDir& folder, std::chrono::milliseconds length)
                  static_cast<double>(length.count()));
 }
 
+void changeWeight(ui::Console& console) {
+  static int weight = 1;
+  console.session().command({control::Patch{patchAt({"tenants", "t1", "weight"}, ++weight)}},
+                            &console, {});
+}
+
 void measurePages(FrameTimer& timer, ui::Window& window, std::chrono::milliseconds length) {
   window.show();
   runUntil([&] { return window.console().session().canEdit(); });
+  const std::string& address = window.console().session().snapshot()->gateway.address;
+  const test::Crowd crowd(parseAddress(address).port);
+  const Time start = realNow();
+  // Some pages are drawn again only when the policy changes.
+  QTimer edits;
+  edits.callOnTimeout([&] { changeWeight(window.console()); });
+  edits.start(2s);
   window.console().selectTenant("t1");
   fmt::print("  {:<10} {:>7} {:>10} {:>8} {:>10}\n", "page", "frames", "median ms", "p99 ms",
              "memory MB");
@@ -129,24 +123,8 @@ void measurePages(FrameTimer& timer, ui::Window& window, std::chrono::millisecon
     fmt::print("  {:<10} {:>7} {:>10.1f} {:>8.1f} {:>10.0f}\n", page.title, frames.size(),
                percentile(50), percentile(99), residentMegabytes());
   }
-}
-
-/// From sending an edit until a snapshot with it is on show.
-void measureChange(ui::Console& console) {
-  std::vector<double> delays;
-  for (int weight = 2; weight < 11; ++weight) {
-    const std::int64_t revision = console.session().revision();
-    const double sentAt = millisecondsOn(CLOCK_MONOTONIC);
-    console.session().command({control::Patch{patchAt({"tenants", "t1", "weight"}, weight)}},
-                              &console, {});
-    runUntil([&] { return console.session().snapshot()->revision > revision; });
-    delays.push_back(millisecondsOn(CLOCK_MONOTONIC) - sentAt);
-    runUntil([&] { return console.session().revision() > revision; });
-    runFor(200ms);
-  }
-  std::ranges::sort(delays);
-  fmt::print("  A change shows after {:.0f} ms (median), {:.0f} ms (worst)\n",
-             delays[delays.size() / 2], delays.back());
+  fmt::print("  {:.0f} requests a second\n",
+             static_cast<double>(crowd.answered()) / toSeconds(realNow() - start));
 }
 
 }  // namespace
@@ -155,26 +133,26 @@ int main(int argc, char** argv) try {
   const double startedAt = millisecondsOn(CLOCK_MONOTONIC);
   const std::chrono::milliseconds length = 1s * (argc > 1 ? std::stoi(argv[1]) : 10);
   qputenv("QT_QPA_PLATFORM", "offscreen");
-  qputenv("SLUICE_ADMIN_TOKEN", "the-benchmark-token");
   FrameTimer timer(argc, argv);
   const test::TempDir folder;
   measureFirstFrame(startedAt);
   measureQuiet(folder, length);
 
-  const std::string scenario = folder.write("crowded.toml", crowdedScenario());
+  const test::InstantUpstream upstream;
+  const std::string config = test::crowdedConfig(upstream.url);
   {
     fmt::print("Attached to a crowded gateway\n");
-    test::Process gateway({test::programPath("sluiced"), "serve", "--scenario", scenario,
-                           "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"});
-    const QUrl url = ui::parseAdminUrl(ui::qs(gateway.await(R"(admin API is on ([\d.]+:\d+))")));
-    ui::Window window(std::make_unique<ui::RemoteLink>(url, "the-benchmark-token"));
+    const test::Daemon gateway(config);
+    ui::Window window(
+        std::make_unique<ui::RemoteLink>(QUrl(ui::qs(gateway.adminUrl())), "admin-secret"));
     measurePages(timer, window, length);
-    window.console().go({"overview"});
-    measureChange(window.console());
   }
-  fmt::print("Hosting it (the memory is the gateway's and the simulated traffic's too)\n");
+  fmt::print("Hosting it (the memory is the gateway's too)\n");
   ui::Window window(std::make_unique<ui::LocalLink>(
-      host::Options{.scenario = scenario, .listen = "127.0.0.1:0"}));
+      host::Options{.config = folder.write("crowded.toml", "version = 1\n" + config),
+                    .listen = "127.0.0.1:0",
+                    .adminListen = "127.0.0.1:0",
+                    .stateDir = folder.path() / "crowded"}));
   measurePages(timer, window, length);
 } catch (const std::exception& error) {
   fmt::print(stderr, "console_bench: {}\n", error.what());

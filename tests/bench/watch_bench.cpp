@@ -2,87 +2,19 @@
 // console costs it, and how soon a change takes hold and shows.
 
 #include <algorithm>
-#include <random>
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "gateway/admin/worker.hpp"
-#include "net/http_client.hpp"
-#include "policy/keys.hpp"
-#include "support/daemon.hpp"
+#include "bench/crowd.hpp"
 
 using namespace sluice;
 using namespace sluice::test;
 
 namespace {
 
-constexpr unsigned kTenants = 1000;
-constexpr unsigned kUsers = 100'000;
-constexpr Duration kGap = 100us;
 constexpr Duration kPhase = 3s;
 constexpr int kRounds = 5;
-
-std::string configFor(const std::string& upstream) {
-  std::string toml = fmt::format(R"(upstreams.main.url = "{}"
-    limits.gpu = {{ concurrency = 2000 }}
-    [plans.all.limits]
-    rpm = {{ requests = "6000/min" }}
-    tpm = {{ tokens = "10M/min" }}
-    user-rpm = {{ per = "user", requests = "30/min" }}
-    user-tpm = {{ per = "user", tokens = "20k/min" }}
-  )",
-                                 upstream);
-  for (unsigned i = 0; i < kTenants; ++i) {
-    toml += fmt::format("[tenants.t{}]\nplan = 'all'\nkeys.web.sha256 = '{}'\n", i,
-                        sha256Hex(fmt::format("key-{}", i)));
-  }
-  return toml;
-}
-
-/// Sends requests at a steady rate, as far as the machine keeps up.
-class Load {
-public:
-  explicit Load(std::uint16_t port)
-      : client_(worker_.loop(), parseUpstreamUrl(fmt::format("http://127.0.0.1:{}", port))) {
-    worker_.loop().post([this] { send(); });
-    worker_.start();
-  }
-  ~Load() { worker_.stop(); }
-
-  std::int64_t answered() const { return answered_; }
-
-private:
-  void send() {
-    const Time now = realNow();
-    for (due_ = std::max(due_, now - 100ms); due_ < now && open_ < 200; due_ += kGap) {
-      const auto user = random_() % kUsers;
-      const auto body = fmt::format(
-          R"({{"model":"m","user":"u{}","max_tokens":20,"messages":[{{"role":"user","content":"{}"}}]}})",
-          user, prompt_);
-      ++open_;
-      client_.fetch(
-          {"POST", "/v1/chat/completions", bearer(fmt::format("key-{}", user % kTenants)), body},
-          kPatience, [this](const net::FetchResult& result) {
-            --open_;
-            if (result.response.status == 200) ++answered_;
-          });
-    }
-    worker_.loop().after(1ms, [this] { send(); });
-  }
-
-  admin::Worker worker_;
-  net::HttpClient client_;
-  std::string prompt_ = [] {
-    std::string text;
-    for (int i = 0; i < 20; ++i) text += "When is the last day to apply for it? ";
-    return text;
-  }();
-  std::minstd_rand random_{1};
-  Time due_ = realNow();
-  int open_ = 0;
-  std::atomic<std::int64_t> answered_ = 0;
-};
 
 Wire subscribe(const Daemon& daemon) {
   Wire wire(daemon.adminPort());
@@ -140,7 +72,7 @@ double medianOf(std::vector<double> values) {
 }
 
 struct Phases {
-  void run(Daemon& daemon, const Load& load) {
+  void run(Daemon& daemon, const Crowd& load) {
     const double cpu = cpuSecondsOf(daemon.process().id());
     const auto before = load.answered();
     std::this_thread::sleep_for(kPhase);
@@ -159,7 +91,7 @@ struct Phases {
   std::vector<double> rates;
 };
 
-void measureWatching(Daemon& daemon, const Load& load) {
+void measureWatching(Daemon& daemon, const Crowd& load) {
   Phases alone;
   Phases watched;
   Phases stalled;
@@ -200,34 +132,28 @@ void measureChanges(const Daemon& daemon) {
       medianOf(inForce), std::ranges::max(inForce), medianOf(shown), std::ranges::max(shown));
 }
 
-void measureCalls(const Daemon& daemon) {
-  const auto time = [&](const char* method, const char* target, std::string_view body = {}) {
+void measureWhatIf(const Daemon& daemon) {
+  for (const auto& [target, body] : {std::pair("/v1/preview", "limits.gpu.concurrency = 5"),
+                                     std::pair("/v1/suggest?limit=gpu", "")}) {
     const Time start = realNow();
-    const Message reply = daemon.admin(method, target, body);
+    const Message reply = daemon.admin("POST", target, body);
     if (reply.status() != 200) throw Error(reply.body);
-    fmt::print("{:<5}{:<36}{:7.1f} ms {:7} kB\n", method, target,
-               toSeconds(realNow() - start) * 1e3, reply.body.size() / 1000);
-  };
-  for (const char* target : {"/v1/status", "/v1/tenants/t7", "/v1/series", "/v1/decisions",
-                             "/v1/policy", "/v1/revisions", "/v1/usage", "/metrics"}) {
-    time("GET", target);
+    fmt::print("{} takes {:.2f} s amid that traffic\n", target, toSeconds(realNow() - start));
   }
-  time("POST", "/v1/preview", "limits.gpu.concurrency = 5");
-  time("POST", "/v1/suggest?limit=gpu");
 }
 
 }  // namespace
 
 int main() try {
-  Process upstream({programPath("sluiced"), "mock", "--instant", "--listen", "127.0.0.1:0"});
-  Daemon daemon(configFor(upstream.await(R"((http://\S+)\n)")));
-  const Load load(daemon.port());
+  const InstantUpstream upstream;
+  Daemon daemon(crowdedConfig(upstream.url));
+  const Crowd load(daemon.port());
   std::this_thread::sleep_for(kPhase);
   fmt::print("The gateway's CPU, with 1,000 tenants and 100,000 users\n");
   measureWatching(daemon, load);
   measureChanges(daemon);
   fmt::print("Its memory peaked at {:.0f} MB\n", peakMegabytesOf(daemon.process().id()));
-  measureCalls(daemon);
+  measureWhatIf(daemon);
   fmt::print("and with those calls at {:.0f} MB\n", peakMegabytesOf(daemon.process().id()));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

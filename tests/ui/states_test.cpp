@@ -230,6 +230,7 @@ TEST_CASE("The start screen connects to a gateway, and remembers its address but
 
   fill(start, "Admin address", rig.adminUrl().authority() + "/v1/");
   REQUIRE(soon([&] { return shows(start, "Enter the token for"); }));
+  CHECK(soon([&] { return start.height() >= start.heightForWidth(start.width()); }));
   fill(start, "Token", kAdminToken);
   auto* window = qobject_cast<ui::Window*>(launcher.front());
   REQUIRE(window != nullptr);

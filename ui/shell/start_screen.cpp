@@ -122,6 +122,15 @@ void StartScreen::setProblem(const QString& problem) {
   problem_->setVisible(!problem.isEmpty());
 }
 
+/// A window grows by itself to fit its widgets' least sizes, but not to fit wrapped text.
+bool StartScreen::event(QEvent* event) {
+  const bool handled = QWidget::event(event);
+  if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Resize) {
+    setMinimumHeight(heightForWidth(width()));
+  }
+  return handled;
+}
+
 void StartScreen::showEvent(QShowEvent*) {
   listSaved();
 }

@@ -29,6 +29,7 @@ Q_SIGNALS:
   void gatewayChosen(const QUrl& url, const QString& token);
 
 protected:
+  bool event(QEvent* event) override;
   void showEvent(QShowEvent* event) override;
 
 private:

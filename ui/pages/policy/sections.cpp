@@ -28,7 +28,7 @@ void overlayLimits(std::vector<PlacedLimit>& limits, const Tree& policy, const P
     if (!limit || !applies(limit->per)) continue;
     const auto same = std::ranges::find_if(
         limits, [&](const PlacedLimit& other) { return other.limit.name == limit->name; });
-    (same == limits.end() ? limits.emplace_back() : *same) = {path, *limit};
+    (same == limits.end() ? limits.emplace_back() : *same) = PlacedLimit{path, *limit};
   }
 }
 

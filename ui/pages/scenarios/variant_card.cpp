@@ -9,7 +9,7 @@
 namespace sluice::ui {
 namespace {
 
-Tone toneOf(const sim::LabelledFigure& line) {
+Tone toneOfLine(const sim::LabelledFigure& line) {
   using enum sim::Measure;
   switch (line.figure.measure) {
     case Offered:
@@ -32,7 +32,7 @@ std::vector<ChartLine> emptyLines(const sim::Chart& chart) {
   std::vector<ChartLine> lines;
   std::set<Tone> tones;
   for (const sim::LabelledFigure& line : chart.lines) {
-    lines.push_back({qs(line.label), toneOf(line)});
+    lines.push_back({qs(line.label), toneOfLine(line)});
     tones.insert(lines.back().tone);
   }
   for (std::size_t i = 0; tones.size() < lines.size() && i < lines.size(); ++i)
