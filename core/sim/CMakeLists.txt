@@ -1,4 +1,4 @@
-sluice_library(sim PUBLIC sluice_telemetry PRIVATE fmt::fmt PRIVATE Iconv::Iconv)
+sluice_library(sim PUBLIC sluice_telemetry PRIVATE fmt::fmt Iconv::Iconv)
 
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/scenarios/*.toml)
 foreach(file IN LISTS scenarios)

@@ -83,7 +83,6 @@ public:
   /// What they need of the KV cache: over 1 when it is overfilled.
   double kvLoad() const { return loadOf(kvWanted_); }
   double peakKvLoad() const { return peakKvLoad_; }
-  Duration timePerToken() const { return fromSeconds(stepSeconds()); }
 
 private:
   struct Running {

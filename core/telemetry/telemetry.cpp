@@ -7,6 +7,7 @@
 
 #include "telemetry/decision_ring.hpp"
 #include "telemetry/profile.hpp"
+#include "telemetry/upstream_watch.hpp"
 #include "telemetry/usage_book.hpp"
 #include "telemetry/views.hpp"
 
@@ -23,13 +24,6 @@ constexpr Duration kSampleEvery = 5s;  ///< of one tenant's refusals
 Scarce scarceOf(Unit unit) {
   if (unit == Unit::Concurrency) return Scarce::Slots;
   return unit == Unit::Requests ? Scarce::Requests : Scarce::Tokens;
-}
-
-std::optional<UpstreamHealth::State> healthShownBy(const Settlement& settlement) {
-  using State = UpstreamHealth::State;
-  if (settlement.status == 0) return std::nullopt;
-  if (settlement.ending == Ending::NotSent) return State::Unreachable;
-  return settlement.status == 401 ? State::RejectsKey : State::Ok;
 }
 
 std::size_t sizeOf(const Policy& policy) {
@@ -95,16 +89,6 @@ struct Telemetry::State {
     chunk.add(decision, settlement, books.id, limitIds, endedAt);
   }
 
-  void noteHealth(const std::string& upstream, const Settlement& settlement) {
-    const auto shown = healthShownBy(settlement);
-    if (!shown) return;
-    auto health = std::ranges::find(upstreams, upstream, &UpstreamHealth::name);
-    if (health == upstreams.end()) health = upstreams.insert(health, {.name = upstream});
-    if (health->state == *shown) return;
-    health->state = *shown;
-    health->since = settlement.at;
-  }
-
   /// Forgets the tenants and limits that the policy has lost.
   void prune() {
     const auto isGlobal = [&](const LimitMeter& it) { return definesLimit(policy->limits, it); };
@@ -139,41 +123,6 @@ struct Telemetry::State {
     }
   }
 
-  PerPriority<Lane> lanes(const EngineStatus& status) const {
-    PerPriority<Lane> lanes;
-    float received = 0;
-    for (std::size_t i = 0; i < lanes.size(); ++i) {
-      lanes[i] = {status.lanes[i].queued, status.lanes[i].oldestWait,
-                  status.policy->queue.lanes[i].maxWait};
-      if (lanes[i].queued == 0) continue;
-      for (const TenantStatus& tenant : status.tenants) {
-        const LaneStatus& lane = tenant.lanes[i];
-        if (lane.queued == 0) continue;
-        const auto& name = tenant.tenant->name;
-        lanes[i].tenants.push_back(
-            {name, lane.queued, lane.oldestWait, static_cast<float>(lane.entitledShare),
-             static_cast<float>(meterOf(name).received(static_cast<Priority>(i), scarce))});
-        received += lanes[i].tenants.back().received;
-      }
-    }
-    // Like the entitlement, it is a share among those that are waiting.
-    for (Lane& lane : lanes) {
-      for (LaneShare& share : lane.tenants) share.received /= received > 0 ? received : 1;
-    }
-    return lanes;
-  }
-
-  std::vector<UpstreamHealth> upstreamHealth(const std::vector<HoldStatus>& holds) const {
-    auto healths = upstreams;
-    for (UpstreamHealth& health : healths) {
-      for (const HoldStatus& hold : holds) {
-        if (hold.upstream == health.name)
-          health.heldUntil = std::max(health.heldUntil, {hold.until});
-      }
-    }
-    return healths;
-  }
-
   Time start;
   Time tickedTo;
   PolicyPtr policy;  ///< as of the last tick
@@ -188,7 +137,7 @@ struct Telemetry::State {
   std::uint32_t nextId = 1;
   boost::unordered_flat_set<std::uint64_t> queued;
   Scarce scarce = Scarce::Slots;  ///< what the limit that last made a request wait counts
-  std::vector<UpstreamHealth> upstreams;
+  UpstreamWatch upstreams;
   std::vector<UsageRow> orphanedUsage;
 
   DecisionRing decisions;
@@ -241,7 +190,7 @@ void Telemetry::onSettlement(const Decision& decision, const Settlement& settlem
   state.all.countSettlement(decision, settlement);
   books.meter.countSettlement(decision, settlement);
   books.usage.countSettlement(decision, settlement);
-  state.noteHealth(decision.request.upstream, settlement);
+  state.upstreams.onSettlement(decision.request.upstream, settlement);
   state.addArrival(state.arrivals.tail(), books, decision, &settlement, settlement.at);
   const Evidence& evidence = state.decisions.settle(decision, settlement, state.revision);
   if (onFinished) onFinished(evidence);
@@ -289,8 +238,8 @@ Snapshot Telemetry::snapshot(const EngineStatus& status, Time now) const {
       .activity = activityOf(state.all, status.inFlight, status.lanes),
       .total = state.all.total(),
       .refusals = refusalsByReason(state.all),
-      .lanes = state.lanes(status),
-      .upstreams = state.upstreamHealth(status.holds)};
+      .lanes = lanesOf(status, state.scarce, std::bind_front(&State::meterOf, &state)),
+      .upstreams = state.upstreams.health(status.holds)};
   for (const LimitStatus& limit : status.limits) {
     snapshot.limits.push_back(limitView(limit, state.all, state.all));
   }

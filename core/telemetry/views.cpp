@@ -192,6 +192,31 @@ LimitView limitView(const LimitStatus& status, const Meter& own, const Meter& re
   return view;
 }
 
+PerPriority<Lane> lanesOf(const EngineStatus& status, Scarce scarce,
+                          const std::function<const Meter&(std::string_view)>& meterOf) {
+  PerPriority<Lane> lanes;
+  float received = 0;
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    lanes[i] = {status.lanes[i].queued, status.lanes[i].oldestWait,
+                status.policy->queue.lanes[i].maxWait};
+    if (lanes[i].queued == 0) continue;
+    for (const TenantStatus& tenant : status.tenants) {
+      const LaneStatus& lane = tenant.lanes[i];
+      if (lane.queued == 0) continue;
+      const auto& name = tenant.tenant->name;
+      lanes[i].tenants.push_back(
+          {name, lane.queued, lane.oldestWait, static_cast<float>(lane.entitledShare),
+           static_cast<float>(meterOf(name).received(static_cast<Priority>(i), scarce))});
+      received += lanes[i].tenants.back().received;
+    }
+  }
+  // Like the entitlement, it is a share among those that are waiting.
+  for (Lane& lane : lanes) {
+    for (LaneShare& share : lane.tenants) share.received /= received > 0 ? received : 1;
+  }
+  return lanes;
+}
+
 TenantRow tenantRow(const TenantStatus& status, const Meter& meter, Time now) {
   const Tenant& tenant = *status.tenant;
   TenantRow row{.name = tenant.name,

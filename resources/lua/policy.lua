@@ -27,8 +27,8 @@ function calls.read(known)
   return found
 end
 
----1 if it is stored, now or by an earlier try; 0 if another writer came first. The number, digest and
----record of each revision follow the named arguments.
+---1 if it is stored, now or by an earlier try; 0 if another writer came first. The number, digest
+---and record of each revision follow the named arguments.
 ---@param expected string
 ---@param expectedDigest string
 ---@param state string

@@ -1,5 +1,5 @@
--- Posts one replica's report, or with an empty one withdraws it. Gives the age in microseconds and the
--- text of every other's. A report is kept for `life` milliseconds.
+-- Posts one replica's report, or with an empty one withdraws it. Gives the age in microseconds and
+-- the text of every other's. A report is kept for `life` milliseconds.
 
 local KEY, name, report, life = KEYS[1], ARGV[1], ARGV[2], tonumber(ARGV[3])
 local time = redis.call('TIME')

@@ -1,7 +1,7 @@
 ---@type Algorithm[]
 local ALGORITHMS = { [0] = TokenBucket, SlidingLog, SlidingCounter, Calendar, Held }
 
----@type fun(code: number, amount: number, period: number, size: number, changedAt: number?, maxSubjects: number?): Quota
+---@type fun(...: number): Quota
 local function newQuota(code, amount, period, size, changedAt, maxSubjects)
   return {
     code = code, algorithm = ALGORITHMS[code], amount = amount, period = period, size = size,
@@ -62,7 +62,8 @@ local function change(account, quota)
   return carried
 end
 
--- A stored account: its quota, its numbers, how many turns follow, those, and the algorithm's detail.
+-- A stored account: its quota, its numbers, how many turns follow, those, and the algorithm's
+-- detail.
 local LAYOUT = '<BdddddddH'
 
 ---Brought up to now.
@@ -76,7 +77,8 @@ local function readAccount(text, quota)
     and period == quota.period and size == quota.size
   local account = {
     quota = isCurrent and quota or newQuota(code, amount, period, size),
-    used = used, extra = extra, fading = 0, at = at, refundableFrom = refundableFrom, changed = false,
+    used = used, extra = extra, fading = 0, at = at,
+    refundableFrom = refundableFrom, changed = false,
   }
   for _ = 1, turns do
     local turn = {}
@@ -104,8 +106,12 @@ local function writeAccount(account)
   local text = pack(LAYOUT, quota.code, amount, period, quota.size, used, account.extra, account.at,
     account.refundableFrom, turns and #turns or 0)
   if turns then
-    for _, turn in ipairs(turns) do text = text .. pack('<ddd', turn.holder, turn.need, turn.askedAt) end
+    for _, turn in ipairs(turns) do
+      text = text .. pack('<ddd', turn.holder, turn.need, turn.askedAt)
+    end
   end
-  if algorithm == TokenBucket then return text, amount > 0 and used / amount * period or LONGEST_WAIT end
+  if algorithm == TokenBucket then
+    return text, amount > 0 and used / amount * period or LONGEST_WAIT
+  end
   return algorithm.write and text .. algorithm.write(account) or text, 2 * period
 end

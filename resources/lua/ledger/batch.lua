@@ -1,5 +1,5 @@
--- Applies one replica's batch, once, however often it is sent. core/redis/ledger/batch.cpp writes the
--- arguments and reads the reply.
+-- Applies one replica's batch, once, however often it is sent. core/redis/ledger/batch.cpp writes
+-- the arguments and reads the reply.
 --
 --   ARGV[1]    doubles: the header, the quotas, each account's quota, then the postings
 --   ARGV[2]    a scan's cursor
@@ -26,9 +26,9 @@ local output, written = { 0, 0, 0, 0, 0, 0 }, 6
 ---@type table<number, Account>
 local lineAccounts = {}
 
----Writes what each line had, its wait if it did not fit, the outcome, and each line's time until whole.
----Most of a batch's time is spent here, so a token bucket is served without a call: in place of its time
----goes its part of a token, from which the caller works that out.
+---Writes what each line had, its wait if it did not fit, the outcome, and each line's time until
+---whole. Most of a batch's time is spent here, so a token bucket is served without a call: in place
+---of its time goes its part of a token, from which the caller works that out.
 ---@type fun(first: number, last: number, mayDispatch: boolean)
 local function reserve(first, last, mayDispatch)
   local input, output, accounts, lineAccounts = input, output, accounts, lineAccounts
@@ -36,7 +36,9 @@ local function reserve(first, last, mayDispatch)
   for at = first, last, 3 do
     local account = accounts[input[at]] or open(input[at])
     local had, ahead = account.quota.size - account.used - account.fading, 0
-    if hasTurns and account.turns and input[at + 1] == QUEUE then ahead = findTurn(account.turns) end
+    if hasTurns and account.turns and input[at + 1] == QUEUE then
+      ahead = findTurn(account.turns)
+    end
     n = n + 1
     output[n], lineAccounts[at + 1 - first] = had - ahead, account
     if had - ahead < input[at + 2] then
@@ -108,7 +110,8 @@ local function loadAccounts(values)
   for i = 1, quotaCount do
     known[i], at = newQuota(unpack(input, at, at + 5)), at + 6
   end
-  local input, arguments, names, quotas, stored, accounts = input, ARGV, names, quotas, stored, accounts
+  local input, arguments = input, ARGV
+  local names, quotas, stored, accounts = names, quotas, stored, accounts
   for i = 1, #values - 2 do
     local quota, text = known[input[at]] or false, values[i + 2]
     names[i], quotas[i], stored[i] = arguments[i + 4], quota, text

@@ -1,6 +1,7 @@
--- The ledger's script is the files of this folder, joined in the order that core/redis/CMakeLists.txt
--- gives. The algorithms equal those of core/limits to the integer and the microsecond, and the
--- differential test holds them to that. Every number is a whole one below 2^53.
+-- The ledger's script is the files of this folder, joined in the order that
+-- core/redis/CMakeLists.txt gives. The algorithms equal those of core/limits to the integer and the
+-- microsecond, and the differential test holds them to that. Every number is a whole one below
+-- 2^53.
 
 local floor, min, max = math.floor, math.min, math.max
 local pack, unpackAt = struct.pack, struct.unpack

@@ -1,5 +1,6 @@
--- Held units belong to a holder, and count only while that holder is on the roster. A replica renews
--- its one entry there, however much it holds. It becomes a new holder to declare its holdings afresh.
+-- Held units belong to a holder, and count only while that holder is on the roster. A replica
+-- renews its one entry there, however much it holds. It becomes a new holder to declare its
+-- holdings afresh.
 
 ---The caller's.
 ---@type number
