@@ -182,6 +182,10 @@ void Call::onRuling(Ruling ruling) {
   relay_->start(station_.clients_[upstream_->index]);
 }
 
+bool Call::isOnEnginesThread() const {
+  return &loop_ == &driver_.home();
+}
+
 void Call::reportProgress(std::int64_t outputTokens) {
   driver_.send([self = self_, outputTokens](Engine& engine, Time now) {
     engine.progress(self->ticket_, outputTokens, now);

@@ -41,6 +41,7 @@ public:
   void cutOff();
 
   // For its relay.
+  bool isOnEnginesThread() const;
   void reportProgress(std::int64_t outputTokens);
   void settle(const Outcome& outcome);
   void end();

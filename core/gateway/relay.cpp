@@ -135,13 +135,15 @@ void Relay::pass(std::string_view bytes) {
 }
 
 void Relay::complete(std::string_view bytes) {
-  settle(Ending::Completed);
+  // The client's next request must see the refund. On the Engine's own thread it will either way.
+  if (!call_.isOnEnginesThread()) settle(Ending::Completed);
   if (started_) {
     responder_.end(bytes);
   } else {
     responder_.send(outcome_.status, headers_, bytes);
     recycle(headers_);
   }
+  settle(Ending::Completed);
   call_.end();
 }
 

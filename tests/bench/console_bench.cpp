@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "bench/crowd.hpp"
@@ -147,6 +148,7 @@ int main(int argc, char** argv) try {
         std::make_unique<ui::RemoteLink>(QUrl(ui::qs(gateway.adminUrl())), "admin-secret"));
     measurePages(timer, window, length);
   }
+  malloc_trim(0);
   fmt::print("Hosting it (the memory is the gateway's too)\n");
   ui::Window window(std::make_unique<ui::LocalLink>(
       host::Options{.config = folder.write("crowded.toml", "version = 1\n" + config),

@@ -16,6 +16,8 @@ namespace sluice::test {
 inline constexpr unsigned kTenants = 1000;
 inline constexpr unsigned kUsers = 100'000;
 inline constexpr Duration kGap = 100us;
+/// Short, since each request leaves a timer in this process until then.
+inline constexpr Duration kDeadline = 1s;
 
 /// The mock backend, answering at once.
 struct InstantUpstream {
@@ -64,7 +66,7 @@ private:
       ++open_;
       client_.fetch(
           {"POST", "/v1/chat/completions", bearer(fmt::format("key-{}", user % kTenants)), body},
-          kPatience, [this](const net::FetchResult& result) {
+          kDeadline, [this](const net::FetchResult& result) {
             --open_;
             if (result.response.status == 200) ++answered_;
           });

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include <malloc.h>
+
 #include "control/control.hpp"
 #include "gateway/admin/routes.hpp"
 #include "policy/quantity.hpp"
@@ -96,6 +98,9 @@ void WhatIf::ask(Desk& desk, const Target& target, const Exchange& exchange, con
     if (question->stop.stop_requested()) return exchange.answer(superseded());
     question->window = arrivals();
     exchange.answer(question->solve(*question).value_or(superseded()));
+    // A replay takes up to a hundred megabytes, which this thread would otherwise keep for good.
+    question->window = {};
+    malloc_trim(0);
   };
   const auto copyArrivals = [=, &services, &loop = desk.loop()] {
     if (question->stop.stop_requested()) return exchange.answer(superseded());
