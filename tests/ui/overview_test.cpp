@@ -102,6 +102,14 @@ TEST_CASE("Space pauses the demo's clock, and starts it again") {
   REQUIRE(soon([&] { return rig.session().snapshot()->at > stopped; }));
 }
 
+TEST_CASE("News of throttling does not take the place of a message that is on show") {
+  Rig rig(Way::InProcess);
+  rig.console().notify(ui::Tone::No, QString("That did not go through."));
+  rig.keepRequesting("acme-key");
+  REQUIRE(soon([&] { return rig.window().windowTitle().startsWith("(1 throttled)"); }));
+  CHECK(shows(rig.window(), "That did not go through."));
+}
+
 TEST_CASE("The verdict names who is throttled and by what, and Tune leads to that limit") {
   Rig rig(GENERATE(from_range(kWays)));
   CHECK(find<ui::Pill>(rig.window(), "freshness").text() == "LIVE");

@@ -65,7 +65,7 @@ Window::Window(std::unique_ptr<Link> link)
   auto* middle = new QWidget;
   auto* banners = new Banners(console_, *actions_, middle);
   middle->setLayout(padded(column({banners, {pageArea_, 1}, pageFoot_}, kCardGap), kPageMargin));
-  new Toast(console_, middle);
+  toast_ = new Toast(console_, middle);
   setLayout(column({strip_, {row({navigation_, {middle, 1}, side_}, 0), 1}}, 0));
   layout()->setSizeConstraint(QLayout::SetNoConstraint);
   setMinimumSize(1120, 640);
@@ -163,7 +163,8 @@ void Window::callAttention() {
   if (snapshot.gateway.simulated) return;
   if (const std::optional<Text> news = attention_.newsIn(snapshot)) {
     QApplication::alert(this);
-    console_.notify(Tone::Wait, *news);
+    // What the operator has just been told, and its Undo, matter more than this.
+    if (toast_->isHidden()) console_.notify(Tone::Wait, *news);
   }
 }
 

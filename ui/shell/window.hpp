@@ -70,6 +70,7 @@ private:
   QStackedLayout* stack_;
   QWidget* pageArea_;
   QWidget* pageFoot_;
+  QWidget* toast_;
   std::array<QWidget*, 2> veils_;
 };
 
