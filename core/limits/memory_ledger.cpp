@@ -20,13 +20,13 @@ struct MemoryLedger::State {
     return *page;
   }
 
-  /// Of the lines that are taken, or of those that are not.
-  void warm(const Reservation& reservation, bool taken) {
+  /// Asks for the memory of the lines that are still to be taken.
+  void warm(const Reservation& reservation) {
     for (const Line& line : reservation.lines) {
-      if (line.taken == taken) prefetch(&pageOf(*line.book), 128);
+      if (!line.taken) prefetch(&pageOf(*line.book), 128);
     }
     for (const Line& line : reservation.lines) {
-      if (line.taken == taken) pageOf(*line.book).warm(line.subject);
+      if (!line.taken) pageOf(*line.book).warm(line.subject);
     }
   }
 
@@ -44,7 +44,7 @@ MemoryLedger::~MemoryLedger() = default;
 void MemoryLedger::reserve(Reservation& reservation, Time now) {
   auto& accounts = state_->accounts;
   accounts.clear();
-  state_->warm(reservation, false);
+  state_->warm(reservation);
   bool passes = true;
   bool dispatches = reservation.mayDispatch;
   for (Line& line : reservation.lines) {

@@ -1,6 +1,5 @@
 #include "llm/tokenizer.hpp"
 
-#include <cstdlib>
 #include <memory>
 
 #include <sys/mman.h>
