@@ -139,6 +139,7 @@ bool AdaptiveLimit::hasCollapsed() const {
 void AdaptiveLimit::conclude(Time now) {
   if (const auto fitted = trial_.fitInputWeight()) inputWeight_.add(*fitted);
   if (trial_.pressed < kPressedShare * trial_.timed) return startTrial(value(), now);
+  if (home_ && home_->value > ceiling_) home_.reset();  // there is no going back there
   if (home_ && trial_.value != home_->value) return judgeStep(now);
   if (hasCollapsed()) {
     // The cut is a step like any other, since the server may only have slowed.

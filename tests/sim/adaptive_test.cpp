@@ -17,6 +17,13 @@ sim::MockSettings serverHolding(std::int64_t requests) {
   return {.batch = requests * 5 / 4, .kvTokens = requests * 1500};
 }
 
+std::string gpuPolicy(std::int64_t limit, bool adaptive) {
+  return fmt::format(
+      "queue.max_wait = '10h'\ntenants.acme = {{}}\n"
+      "limits.gpu = {{ concurrency = {}, adaptive = {} }}",
+      limit, adaptive);
+}
+
 /// More clients than any limit under test, each sending again as soon as it is answered.
 class Crowd {
 public:
@@ -30,13 +37,13 @@ public:
   };
 
   Crowd(std::int64_t limit, bool adaptive, const sim::MockSettings& settings, unsigned seed)
-      : rig_(fmt::format("queue.max_wait = '10h'\ntenants.acme = {{}}\n"
-                         "limits.gpu = {{ concurrency = {}, adaptive = {} }}",
-                         limit, adaptive)),
+      : rig_(gpuPolicy(limit, adaptive)),
         server(rig_.clock, settings, seed),
         random_(seed, "crowd") {
     for (std::int64_t i = 0; i < limit + 10; ++i) clients_.emplace_back(*this).send();
   }
+
+  void setCeiling(std::int64_t ceiling) { rig_.change(gpuPolicy(ceiling, true)); }
 
   Served run(Duration length) {
     served_ = {};
@@ -166,6 +173,16 @@ TEST_CASE("it finds the slots of a server that queues the rest, though its speed
     CHECK(tokens / most >= 0.9);
     CHECK(limits / kSpells <= 2.0 * static_cast<double>(slots));
   }
+}
+
+TEST_CASE("under a ceiling that is lowered past it, the adaptive limit still follows the server") {
+  Crowd crowd(5 * kKnee, true, serverHolding(kKnee), GENERATE(1U, 2U, 3U));
+  crowd.run(200s);
+  crowd.setCeiling(kKnee * 2 / 3);
+  crowd.run(100s);
+  crowd.server.configure(serverHolding(kKnee / 3));
+  crowd.run(300s);
+  CHECK(crowd.run(200s).lowestLimit < kKnee / 2);
 }
 
 TEST_CASE("that ceiling as a fixed limit collapses the server") {
