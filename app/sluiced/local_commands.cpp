@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "gateway/mock_server.hpp"
 #include "host/host.hpp"
 #include "llm/tokenizer.hpp"
 #include "net/listener.hpp"
-#include "sim/scenario.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace sluice::app {
 
@@ -41,7 +41,7 @@ void serve(const host::Options& options) {
 }
 
 void check(const std::filesystem::path& file) {
-  const Config config = sim::readScenario(Document::load(file)).config;
+  const Config config = sim::loadConfig(file);
   fmt::print("{} is valid: {}, {}\n", file.string(),
              counted(config.policy->tenants.size(), "tenant"),
              counted(config.settings.upstreams.size(), "upstream"));

@@ -1,15 +1,19 @@
 #include "sluiced/remote_commands.hpp"
 
-#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
-#include "base/text.hpp"
-#include "gateway/admin/bodies.hpp"
-#include "gateway/admin/calls.hpp"
-#include "gateway/admin/target.hpp"
-#include "host/launch.hpp"
+#include "admin/bodies.hpp"
+#include "admin/calls.hpp"
+#include "admin/target.hpp"
+#include "base/chars.hpp"
+#include "base/environment.hpp"
+#include "base/file.hpp"
+#include "base/instant.hpp"
+#include "base/utf8.hpp"
+#include "json/text.hpp"
 #include "net/http_client.hpp"
-#include "policy/export.hpp"
+#include "policy/changes.hpp"
+#include "policy/toml_text.hpp"
 #include "sluiced/status_report.hpp"
 
 namespace sluice::app {
@@ -21,9 +25,9 @@ namespace calls = admin::calls;
 constexpr Duration kCallLimit = 60s;
 
 std::string tokenFor(const Remote& remote) {
-  if (!remote.tokenFile.empty()) return boost::trim_copy(readFile(remote.tokenFile));
+  if (!remote.tokenFile.empty()) return std::string(chars::trim(readFile(remote.tokenFile)));
   for (const char* name : {"SLUICE_ADMIN_TOKEN", "SLUICE_VIEWER_TOKEN"}) {
-    if (auto token = host::environmentVariable(name); !token.empty()) return token;
+    if (auto token = environmentVariable(name); !token.empty()) return token;
   }
   throw Error(
       "no token: set SLUICE_ADMIN_TOKEN, or give --token-file the admin-token file that the "
@@ -56,7 +60,7 @@ T ask(const Remote& remote, const admin::Call<T>& call) {
 
 control::Result change(const Remote& remote, decltype(control::Command::action) action) {
   auto result = ask(remote, calls::command({.action = std::move(action),
-                                            .actor = host::environmentVariable("USER"),
+                                            .actor = environmentVariable("USER"),
                                             .note = remote.note}));
   for (const auto& notice : result.notices) fmt::print(stderr, "{}\n", notice);
   if (!result.ok()) throw Error(result.message);
@@ -95,7 +99,7 @@ void getPolicy(const Remote& remote, bool json) {
 }
 
 void applyPolicy(const Remote& remote, const std::filesystem::path& file, bool dryRun) {
-  const control::Replace replace{sim::readScenario(Document::load(file)).config.tree,
+  const control::Replace replace{sim::loadConfig(file).tree,
                                  /*keepLiveKeys=*/true};
   if (!dryRun) return report(remote, change(remote, replace));
   fmt::print("{}Nothing was applied.\n", toText(ask(remote, calls::preview({.action = replace}))));

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
-#include "sim/text_table.hpp"
+#include "base/format.hpp"
+#include "base/instant.hpp"
+#include "base/text_table.hpp"
+#include "base/utf8.hpp"
 
 namespace sluice::app {
 
@@ -24,8 +26,8 @@ std::string waitText(std::optional<Duration> wait) {
 }
 
 std::string tenantTable(const telemetry::Snapshot& snapshot) {
-  std::vector<sim::TextRow> rows = {{"tenant", "offered/s", "refused", "in flight", "queued",
-                                     "wait p95", "requests left", "tokens left", "state"}};
+  std::vector<TextRow> rows = {{"tenant", "offered/s", "refused", "in flight", "queued", "wait p95",
+                                "requests left", "tokens left", "state"}};
   for (const auto& tenant : snapshot.tenants) {
     const auto& activity = tenant.activity;
     std::string state(nameOf(tenant.state));
@@ -36,7 +38,7 @@ std::string tenantTable(const telemetry::Snapshot& snapshot) {
                     formatCount(activity.queued), waitText(activity.waitP95),
                     leftOf(tenant.requests), leftOf(tenant.tokens), state});
   }
-  return sim::layOut(rows);
+  return layOut(rows);
 }
 
 std::vector<std::string> warnings(const telemetry::Snapshot& snapshot) {
@@ -66,12 +68,6 @@ std::vector<std::string> warnings(const telemetry::Snapshot& snapshot) {
 
 }  // namespace
 
-std::string printable(std::string text) {
-  const auto isControl = [](unsigned char c) { return c < ' ' || c == 0x7F; };
-  std::ranges::replace_if(text, isControl, ' ');
-  return text;
-}
-
 std::string statusReport(const telemetry::Snapshot& snapshot) {
   const auto& gateway = snapshot.gateway;
   const auto& minute = snapshot.activity.lastMinute;
@@ -93,14 +89,14 @@ std::string statusReport(const telemetry::Snapshot& snapshot) {
 
 std::string usageReport(const std::vector<telemetry::UsageRow>& rows, bool perModel) {
   if (rows.empty()) return "No usage has been recorded for that.\n";
-  std::vector<sim::TextRow> table = {{"tenant", "from", "requests", "refused", "input tokens",
-                                      "output tokens", "spend", perModel ? "model" : ""}};
+  std::vector<TextRow> table = {{"tenant", "from", "requests", "refused", "input tokens",
+                                 "output tokens", "spend", perModel ? "model" : ""}};
   for (const auto& row : rows) {
     table.push_back({printable(row.tenant), formatInstant(row.start), formatCount(row.requests),
                      formatCount(row.refused), formatCount(row.inputTokens),
                      formatCount(row.outputTokens), formatUsd(row.nanoUsd), printable(row.model)});
   }
-  return sim::layOut(table);
+  return layOut(table);
 }
 
 }  // namespace sluice::app

@@ -7,9 +7,6 @@
 
 namespace sluice::app {
 
-/// With a space for each control character, so that text cannot steer the terminal.
-std::string printable(std::string text);
-
 std::string statusReport(const telemetry::Snapshot& snapshot);
 std::string usageReport(const std::vector<telemetry::UsageRow>& rows, bool perModel);
 

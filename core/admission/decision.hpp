@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "admission/request.hpp"
@@ -56,6 +57,14 @@ constexpr int statusOf(Reason reason) {
   }
 }
 
+/// A wait as `Retry-After` states it.
+constexpr std::chrono::seconds retryAfterSeconds(Duration wait) {
+  return std::max(std::chrono::ceil<std::chrono::seconds>(wait), 1s);
+}
+
+/// Past this the official SDKs retry early or sleep it all, so they are told not to retry.
+inline constexpr Duration kLongestRetryWait = 60s;
+
 enum class CheckResult : std::uint8_t { Pass, Refused, Short, WouldRefuse };
 constexpr std::array<std::string_view, 4> namesOf(CheckResult) {
   return {"pass", "refused", "short", "would_refuse"};
@@ -91,7 +100,7 @@ struct Decision {
   Time arrivedAt{};
   Time decidedAt{};
   std::optional<Duration> expectedWait;  ///< the estimate made if it had to queue
-  std::optional<Duration> retryAfter;    ///< for `Retry-After`, to be rounded up
+  std::optional<Duration> retryAfter;    ///< for `retryAfterSeconds`
   Duration preciseRetryAfter{};          ///< for `retry-after-ms`; set along with `retryAfter`
 
   Duration waited() const { return decidedAt - arrivedAt; }

@@ -2,7 +2,7 @@
 
 #include "admission/cost.hpp"
 #include "admission/plan.hpp"
-#include "base/text.hpp"
+#include "base/hash.hpp"
 
 namespace sluice {
 namespace {

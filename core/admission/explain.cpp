@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "admission/cost.hpp"
-#include "base/text.hpp"
+#include "base/format.hpp"
 
 namespace sluice {
 namespace {
@@ -73,12 +73,11 @@ std::string whatToLower(const Decision& decision, const Check& check) {
 
 std::string whoIsShutOut(const Decision& decision) {
   const Request& request = decision.request;
-  const auto tenant = decision.policy->tenants.find(request.tenant);
-  if (tenant == decision.policy->tenants.end()) return request.tenant + " is no longer a tenant.";
-  if (tenant->second.suspended) return request.tenant + " is suspended.";
-  const auto user = tenant->second.users.find(request.user);
-  if (user != tenant->second.users.end() && user->second.blocked)
-    return request.user + " is blocked.";
+  const Tenant* tenant = decision.policy->tenant(request.tenant);
+  if (!tenant) return request.tenant + " is no longer a tenant.";
+  if (tenant->suspended) return request.tenant + " is suspended.";
+  const User* user = tenant->user(request.user);
+  if (user && user->blocked) return request.user + " is blocked.";
   return fmt::format("Key {} was revoked.", request.key);
 }
 
@@ -88,9 +87,8 @@ std::string waitingFor(const Decision& decision) {
 }
 
 std::string retryAdvice(const Decision& decision) {
-  const auto wait = std::chrono::ceil<std::chrono::seconds>(decision.retryAfter.value_or(1s));
   return fmt::format("Nothing was charged; try again in {}.",
-                     formatDuration(std::max<Duration>(wait, 1s)));
+                     formatDuration(retryAfterSeconds(decision.retryAfter.value_or(1s))));
 }
 
 std::string queueParticulars(const Decision& decision) {

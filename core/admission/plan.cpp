@@ -1,8 +1,8 @@
 #include "admission/plan.hpp"
 
 #include "admission/cost.hpp"
+#include "base/hash.hpp"
 #include "base/prefetch.hpp"
-#include "base/text.hpp"
 
 namespace sluice {
 namespace {
@@ -17,10 +17,9 @@ Priority priorityOf(const Request& request, const Tenant& tenant) {
 
 bool lostItsKey(const Decision& decision, const Tenant& now) {
   if (!decision.policy) return false;
-  const auto before = decision.policy->tenants.find(now.name);
+  const Tenant* before = decision.policy->tenant(now.name);
   const std::string& key = decision.request.key;
-  return before != decision.policy->tenants.end() && before->second.keys.contains(key) &&
-         !now.keys.contains(key);
+  return before && before->keys.contains(key) && !now.keys.contains(key);
 }
 
 Subject subjectOf(Per per, const Flight& flight) {

@@ -3,7 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "base/text.hpp"
+#include "base/hash.hpp"
+#include "base/wildcard.hpp"
 
 namespace sluice {
 namespace {

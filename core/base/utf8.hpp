@@ -37,6 +37,9 @@ inline CodePoint decodeUtf8(const char* at, const char* end) {
 /// `text` with the replacement character for each byte that is not UTF-8.
 std::string validUtf8(std::string_view text);
 
+/// The same, and with a space for each control character: one line that cannot steer a terminal.
+std::string printable(std::string_view text);
+
 constexpr std::string_view withoutByteOrderMark(std::string_view text) {
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
   return text.starts_with(kMark) ? text.substr(kMark.size()) : text;

@@ -1,1 +1,1 @@
-sluice_library(control PUBLIC sluice_policy PRIVATE sluice_telemetry)
+sluice_library(control PUBLIC sluice_policy)

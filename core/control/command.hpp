@@ -5,6 +5,9 @@
 #include <optional>
 #include <variant>
 
+#include <boost/describe/class.hpp>
+
+#include "policy/problem.hpp"
 #include "policy/tree.hpp"
 
 namespace sluice::control {
@@ -72,11 +75,6 @@ struct Result {
 
   bool ok() const { return status == Status::Done || status == Status::Unchanged; }
 };
-
-/// The form in the admin API.
-std::string encode(const Result& result);
-Result decodeResult(std::string_view text);  ///< throws an Error
-Tree toJson(const Result& result);
-Result resultFromJson(const boost::json::value& json);  ///< throws an Error
+BOOST_DESCRIBE_STRUCT(Result, (), (status, revision, message, problems, notices, key))
 
 }  // namespace sluice::control

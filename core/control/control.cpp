@@ -4,9 +4,9 @@
 
 #include "base/utf8.hpp"
 #include "control/key_rules.hpp"
-#include "policy/export.hpp"
+#include "json/text.hpp"
+#include "policy/config.hpp"
 #include "policy/keys.hpp"
-#include "policy/parse.hpp"
 
 namespace sluice::control {
 namespace {
@@ -20,13 +20,6 @@ constexpr int kMaxCommitRounds = 100;
 
 std::string digestOf(const Tree& file) {
   return sha256Hex(toJsonText(file));
-}
-
-/// A sender's text as one bounded line, safe for logs and terminals.
-std::string asOneLine(std::string_view text, std::size_t maxBytes) {
-  std::string line = validUtf8(text.substr(0, maxBytes));
-  std::ranges::replace_if(line, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
-  return line;
 }
 
 CurrentPtr currentOf(const State& state, Policy policy) {
@@ -134,7 +127,7 @@ Control::Step Control::prepare(const std::function<Proposal()>& propose) const {
     Policy policy = resolvePolicy(proposal.tree);
     KeyHistory keys = applyKeyRules(proposal, policy, state_, *current_->policy);
     step.revision = {.number = state_.revision + 1,
-                     .note = asOneLine(proposal.note, kMaxNoteBytes),
+                     .note = printable(proposal.note.substr(0, kMaxNoteBytes)),
                      .patch = diff(state_.policy, proposal.tree),
                      .inverse = diff(proposal.tree, state_.policy),
                      .undoes = proposal.undoes};
@@ -172,7 +165,7 @@ Result Control::commit(const std::function<Proposal()>& propose, std::string_vie
       step = prepare(propose);
       if (step.result.status != Status::Done) return std::move(step.result);
       step.revision.time = now;
-      step.revision.actor = asOneLine(actor, kMaxActorBytes);
+      step.revision.actor = printable(actor.substr(0, kMaxActorBytes));
       if (!store_.commit(state_.revision, step.state, {&step.revision, 1})) continue;
     } catch (const Error& error) {
       return {Status::NotStored, state_.revision,

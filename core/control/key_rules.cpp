@@ -46,10 +46,10 @@ public:
   void keepLiveKeys() {
     forEachKeyOf(now_, [&](const std::string& tenant, const std::string& name, const Key& key) {
       if (!state_.keys.madeLive.contains(key.sha256) || proposed_.contains(key.sha256)) return;
-      const auto owner = next_.tenants.find(tenant);
-      if (owner == next_.tenants.end()) {
+      const Tenant* owner = next_.tenant(tenant);
+      if (!owner) {
         notify(tenant, name, "was made live, and goes with its tenant");
-      } else if (owner->second.keys.contains(name)) {
+      } else if (owner->keys.contains(name)) {
         notify(tenant, name, "was made live, and the file's key of that name replaces it");
       } else {
         keep(tenant, name);
@@ -59,10 +59,10 @@ public:
 
 private:
   const Key* currentKey(const std::string& tenant, const std::string& name) const {
-    const auto owner = now_.tenants.find(tenant);
-    if (owner == now_.tenants.end()) return nullptr;
-    const auto key = owner->second.keys.find(name);
-    return key == owner->second.keys.end() ? nullptr : &key->second;
+    const Tenant* owner = now_.tenant(tenant);
+    if (!owner) return nullptr;
+    const auto key = owner->keys.find(name);
+    return key == owner->keys.end() ? nullptr : &key->second;
   }
 
   Tree& tableOf(const std::string& tenant) {

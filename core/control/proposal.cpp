@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "policy/keys.hpp"
+#include "policy/rebase.hpp"
 
 namespace sluice::control {
 namespace {

@@ -2,6 +2,9 @@
 
 #include <string>
 
+#include <boost/describe/class.hpp>
+
+#include "policy/changes.hpp"
 #include "policy/tree.hpp"
 
 namespace sluice::control {
@@ -23,11 +26,6 @@ struct Revision {
 
   bool operator==(const Revision&) const = default;
 };
-
-/// The form in the admin API and in stores.
-std::string encode(const Revision& revision);
-Revision decodeRevision(std::string_view text);  ///< throws an Error
-Tree toJson(const Revision& revision);
-Revision revisionFromJson(const boost::json::value& json);  ///< throws an Error
+BOOST_DESCRIBE_STRUCT(Revision, (), (number, time, actor, note, patch, inverse, undoes))
 
 }  // namespace sluice::control

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/hash.hpp"
 #include "gateway/buffers.hpp"
 #include "gateway/station.hpp"
 #include "llm/headers.hpp"

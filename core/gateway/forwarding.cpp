@@ -1,9 +1,9 @@
 #include "gateway/forwarding.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <ctime>
 
+#include "base/number.hpp"
 #include "gateway/buffers.hpp"
 #include "gateway/rejection.hpp"
 #include "llm/headers.hpp"
@@ -33,9 +33,8 @@ bool isAmong(const auto& names, std::string_view name) {
 
 std::optional<Duration> waitOf(std::string_view text, double unitSeconds) {
   constexpr double kLongestSeconds = 1e9;
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !(number >= 0)) return std::nullopt;
+  const double number = parseNumber<double>(text).value_or(-1);
+  if (number < 0) return std::nullopt;
   return fromSeconds(std::min(number * unitSeconds, kLongestSeconds));
 }
 

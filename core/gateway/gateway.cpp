@@ -8,6 +8,7 @@
 #include "gateway/station.hpp"
 #include "llm/errors.hpp"
 #include "net/listener.hpp"
+#include "net/worker.hpp"
 
 namespace sluice::gateway {
 namespace {
@@ -39,25 +40,26 @@ class Gateway::Core {
 public:
   Core(EngineDriver& driver, GatewayOptions options)
       : upstreams_(options.upstreams, startMock(driver, options)),
-        site_{driver, std::move(options), upstreams_, meterLoop_} {
+        site_{driver, std::move(options), upstreams_, meter_.loop()} {
     net::raiseDescriptorLimit();
     const net::ServerOptions serverOptions = serverOptionsOf(site_.options);
     stations_.push_back(std::make_shared<Station>(site_, driver.home(), serverOptions));
     std::vector<net::HttpServer*> others;
     for (int i = 1; i < site_.options.threads; ++i) {
-      stations_.push_back(std::make_shared<Station>(site_, loops_.emplace_back(), serverOptions));
+      stations_.push_back(
+          std::make_shared<Station>(site_, workers_.emplace_back().loop(), serverOptions));
       others.push_back(&stations_.back()->server());
     }
     address_ = stations_.front()->server().listen(site_.options.settings.listen, others);
 
-    threads_.emplace_back([this] { meterLoop_.run(); });
-    for (net::Loop& loop : loops_) threads_.emplace_back([&loop] { loop.run(); });
+    meter_.start("meter");
+    for (net::Worker& worker : workers_) worker.start("traffic");
   }
 
   ~Core() {
-    meterLoop_.stop();
-    for (net::Loop& loop : loops_) loop.stop();
-    threads_.clear();
+    meter_.loop().stop();  // what still waits to be counted is cut off anyway
+    meter_.stop();
+    for (net::Worker& worker : workers_) worker.stop();
     for (const auto& station : stations_) station->cutOffCalls();
     site_.driver.flush();
   }
@@ -95,12 +97,11 @@ private:
   std::optional<sim::MockModel> ownModel_;
   std::optional<MockServer> mock_;
   Upstreams upstreams_;
-  net::Loop meterLoop_;
-  std::list<net::Loop> loops_;  ///< all but the home loop
+  net::Worker meter_;
+  std::list<net::Worker> workers_;  ///< all but the home loop
   Site site_;
   std::vector<std::shared_ptr<Station>> stations_;
   Address address_;
-  std::vector<std::jthread> threads_;
 };
 
 Gateway::Gateway(EngineDriver& driver, GatewayOptions options)

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/chars.hpp"
+#include "base/wildcard.hpp"
 #include "llm/headers.hpp"
 #include "net/ip.hpp"
 
@@ -19,7 +19,7 @@ bool isListed(std::string_view origin, const GatewaySettings& settings) {
 }
 
 bool isOwnHost(std::string_view header, const GatewaySettings& settings) {
-  const std::string host = boost::algorithm::to_lower_copy(std::string(header));
+  const std::string host = chars::lower(header);
   const std::string name =
       host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':'));
   return Address{name}.isLoopback() || isListed("https://" + host, settings) ||
@@ -36,10 +36,9 @@ Rejection foreignOrigin() {
 /// Removes the last item of a comma-separated list, and gives it without its spaces.
 std::string_view takeLast(std::string_view& list) {
   const std::size_t comma = list.rfind(',');
-  std::string_view item = list.substr(comma + 1);
+  const std::string_view item = list.substr(comma + 1);
   list = list.substr(0, comma == std::string_view::npos ? 0 : comma);
-  item.remove_prefix(std::min(item.find_first_not_of(" \t"), item.size()));
-  return item.substr(0, item.find_last_not_of(" \t") + 1);
+  return chars::trim(item);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/chars.hpp"
-#include "base/text.hpp"
+#include "base/wildcard.hpp"
 #include "llm/counting.hpp"
 
 namespace sluice::gateway {

@@ -13,9 +13,6 @@
 namespace sluice::gateway {
 namespace {
 
-/// Past this the official SDKs retry early or sleep it all, so they are told not to retry.
-constexpr Duration kLongestSdkWait = 60s;
-
 std::optional<llm::QuotaKind> quotaKindOf(Unit unit) {
   switch (unit) {
     case Unit::Requests: return llm::QuotaKind::Requests;
@@ -48,11 +45,11 @@ void appendQuota(std::string& lines, const Decision& decision, Endpoint dialect)
 }  // namespace
 
 void appendRetryHeaders(std::string& lines, Duration wait, Duration preciseWait) {
-  const auto seconds = std::max(std::chrono::ceil<std::chrono::seconds>(wait), 1s);
+  const auto seconds = retryAfterSeconds(wait);
   const auto millis = std::max(std::chrono::ceil<std::chrono::milliseconds>(preciseWait), 1ms);
   net::appendHeader(lines, "retry-after", fmt::format_int(seconds.count()).c_str());
   net::appendHeader(lines, "retry-after-ms", fmt::format_int(millis.count()).c_str());
-  if (wait > kLongestSdkWait) lines += "x-should-retry: false\r\n";
+  if (wait > kLongestRetryWait) lines += "x-should-retry: false\r\n";
 }
 
 Ruling rulingOf(const Decision& decision, Endpoint dialect) {

@@ -1,22 +1,22 @@
 #include "gateway/upstreams.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
-#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
+#include "base/chars.hpp"
+#include "base/environment.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
+#include "base/wildcard.hpp"
 
 namespace sluice::gateway {
 namespace {
 
 std::string keyOf(const UpstreamSettings& settings) {
   if (settings.apiKeyEnv.empty()) return {};
-  const char* value = std::getenv(settings.apiKeyEnv.c_str());
+
   // A key read from a file often brings its line break along.
-  std::string key = boost::algorithm::trim_copy(std::string(value ? value : ""));
+  std::string key(chars::trim(environmentVariable(settings.apiKeyEnv)));
   if (key.empty() || key.find_first_of("\r\n") != std::string::npos) {
     throw Error(fmt::format("upstream {} takes its key from the variable {}, which {}",
                             settings.name, settings.apiKeyEnv,

@@ -1,1 +1,1 @@
-sluice_library(host PUBLIC sluice_gateway sluice_storage sluice_redis PRIVATE spdlog::spdlog)
+sluice_library(host PUBLIC sluice_admin sluice_redis PRIVATE spdlog::spdlog)

@@ -2,7 +2,7 @@
 
 namespace sluice::host {
 
-Backing::Backing(const Launch& launch, admin::Worker& home)
+Backing::Backing(const Launch& launch, net::Worker& home)
     : storage_(launch.scenario ? std::make_unique<storage::Storage>()
                                : std::make_unique<storage::Storage>(launch.stateDir)) {
   if (launch.settings.store.url.empty()) return;

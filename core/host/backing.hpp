@@ -9,7 +9,7 @@ namespace sluice::host {
 class Backing {
 public:
   /// Throws an Error if the state directory or the shared store cannot be had.
-  Backing(const Launch& launch, admin::Worker& home);
+  Backing(const Launch& launch, net::Worker& home);
 
   /// For the home loop.
   Ledger& ledger() { return fleet_ ? fleet_->ledger() : ledger_; }

@@ -5,8 +5,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "base/file.hpp"
 #include "host/log.hpp"
-#include "telemetry/json.hpp"
+#include "json/described.hpp"
 
 namespace sluice::host {
 
@@ -14,10 +15,6 @@ namespace {
 
 constexpr Duration kGatherFor = 100ms;
 constexpr int kLogFormat = 1;
-
-std::string lastSystemError() {
-  return std::generic_category().message(errno);
-}
 
 }  // namespace
 
@@ -36,10 +33,7 @@ void DecisionLog::open() {
   // It names users and addresses, so it is not for everyone to read.
   const int descriptor = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0640);
   std::FILE* opened = descriptor < 0 ? nullptr : ::fdopen(descriptor, "a");
-  if (opened == nullptr) {
-    throw Error(
-        fmt::format("cannot open the decision log {}: {}", path_.string(), lastSystemError()));
-  }
+  if (opened == nullptr) throw fileError("open the decision log", path_);
   file_.reset(opened);
 }
 
@@ -73,13 +67,13 @@ void DecisionLog::write() {
   // A write that failed may have left half a line.
   std::string lines = failing_ ? "\n" : "";
   for (auto& evidence : std::span(writing_.places).first(std::exchange(writing_.used, 0))) {
-    const auto record = telemetry::toJson(describe(evidence, evidence.decision.decidedAt));
+    const auto record = toJson(describe(evidence, evidence.decision.decidedAt));
     lines.append(fmt::format("{{\"version\":{},", kLogFormat)).append(record, 1) += '\n';
     evidence.decision.policy.reset();
   }
   const bool failed = std::fwrite(lines.data(), 1, lines.size(), file_.get()) < lines.size() ||
                       std::fflush(file_.get()) != 0;
-  if (failed && !failing_) logWarning("cannot write the decision log: " + lastSystemError());
+  if (failed && !failing_) logWarning(fileError("write the decision log", path_).what());
   failing_ = failed;
   if (const auto dropped = std::exchange(writing_.dropped, 0); dropped > 0) {
     logWarning(fmt::format("the decision log fell behind and left out {} lines", dropped));

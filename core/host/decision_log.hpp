@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <mutex>
 
-#include "gateway/admin/worker.hpp"
+#include "net/worker.hpp"
 #include "telemetry/record.hpp"
 
 namespace sluice::host {
@@ -43,7 +43,7 @@ private:
   std::mutex mutex_;
   Batch pending_;
   Batch writing_;
-  admin::Worker writer_;
+  net::Worker writer_;
 };
 
 }  // namespace sluice::host

@@ -1,15 +1,14 @@
 #include "host/fleet.hpp"
 
 #include <array>
-#include <fstream>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "host/log.hpp"
+#include "json/described.hpp"
 #include "redis/presence.hpp"
-#include "telemetry/json.hpp"
 
 namespace sluice::host {
 
@@ -36,7 +35,7 @@ constexpr Duration kShrinkingTakes = 10min;
 
 std::int64_t rememberedReplicas(const std::filesystem::path& file, const redis::Target& target) {
   try {
-    const auto membership = telemetry::fromJson<Membership>(readFile(file));
+    const auto membership = fromJson<Membership>(readFile(file));
     const bool isSame =
         membership.store == target.shown && membership.deployment == target.deployment;
     return isSame ? membership.replicas : 0;
@@ -53,7 +52,7 @@ std::string hostName() {
 
 }  // namespace
 
-Fleet::Fleet(const Launch& launch, admin::Worker& home, control::Store& saved)
+Fleet::Fleet(const Launch& launch, net::Worker& home, control::Store& saved)
     : settings_(launch.settings.store),
       home_(home),
       client_(redis::targetOf(settings_)),
@@ -86,14 +85,12 @@ void Fleet::remember(std::int64_t replicas) {
   rememberedAt_ = realNow();
   if (std::exchange(replicas_, replicas) == replicas) return;
   const redis::Target& target = client_.target();
-  auto draft = membershipFile_;
-  draft += ".new";
-  std::ofstream file(draft);
-  file << telemetry::toJson(Membership{1, target.shown, target.deployment, replicas}) << '\n';
-  file.close();
-  std::error_code failed;
-  if (file) std::filesystem::rename(draft, membershipFile_, failed);
-  if (!file || failed) logWarning(fmt::format("cannot write {}", membershipFile_.string()));
+  try {
+    replaceFile(membershipFile_,
+                toJson(Membership{1, target.shown, target.deployment, replicas}) + '\n');
+  } catch (const Error& error) {
+    logWarning(error.what());
+  }
 }
 
 void Fleet::start(net::Loop& controlLoop, control::Control& control, admin::Monitor& monitor,

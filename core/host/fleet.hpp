@@ -2,10 +2,10 @@
 
 #include <atomic>
 
+#include "admin/monitor.hpp"
 #include "control/control.hpp"
-#include "gateway/admin/monitor.hpp"
-#include "gateway/admin/worker.hpp"
 #include "host/launch.hpp"
+#include "net/worker.hpp"
 #include "redis/policy_store.hpp"
 #include "redis/redis_ledger.hpp"
 
@@ -17,7 +17,7 @@ class Fleet {
 public:
   /// Throws an Error that names the cause, unless the store is merely away and this state directory
   /// has joined it before.
-  Fleet(const Launch& launch, admin::Worker& home, control::Store& saved);
+  Fleet(const Launch& launch, net::Worker& home, control::Store& saved);
 
   Ledger& ledger() { return ledger_; }
   control::Store& policyStore() { return policy_; }
@@ -41,7 +41,7 @@ private:
   telemetry::PeerReport makeReport();
 
   const StoreSettings settings_;
-  admin::Worker& home_;
+  net::Worker& home_;
   redis::BlockingClient client_;
   std::filesystem::path membershipFile_;
   std::int64_t replicas_;  ///< as the file has it; 0 until this directory has joined

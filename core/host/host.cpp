@@ -5,13 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "gateway/admin/server.hpp"
+#include "admin/server.hpp"
+#include "base/environment.hpp"
 #include "gateway/gateway.hpp"
 #include "host/backing.hpp"
 #include "host/decision_log.hpp"
 #include "host/keeper.hpp"
 #include "host/log.hpp"
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 #include "storage/state_directory.hpp"
 
 namespace sluice::host {
@@ -61,9 +62,9 @@ private:
   void complete(telemetry::Snapshot& snapshot) const;
 
   // Tasks left on the other loops may hold the admin loop's connections, so it goes last.
-  admin::Worker admin_;
-  admin::Worker control_;
-  admin::Worker home_;
+  net::Worker admin_;
+  net::Worker control_;
+  net::Worker home_;
 
   const Launch launch_;
   Backing backing_;
@@ -239,7 +240,7 @@ void Host::Core::reload() {
 void Host::Core::mergeFileAgain() {
   std::string problem;
   try {
-    const Config config = launch_.reread();
+    const Config config = sim::loadConfig(launch_.options.config);
     const auto merged = policies_.mergeFile(config.tree, launch_.source, realNow());
     for (const auto& notice : merged.notices) logWarning(notice);
     if (!merged.ok()) throw Error(merged.message);

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "gateway/admin/message.hpp"
+#include "admin/message.hpp"
 #include "host/options.hpp"
 #include "telemetry/snapshot.hpp"
 

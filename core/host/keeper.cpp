@@ -32,7 +32,7 @@ bool sameBooks(const Policy& a, const Policy& b) {
 
 }  // namespace
 
-Keeper::Keeper(net::Loop& loop, admin::Worker& home, admin::Monitor& monitor,
+Keeper::Keeper(net::Loop& loop, net::Worker& home, admin::Monitor& monitor,
                storage::Storage& storage, std::function<void(const std::string&)> onFault)
     : loop_(loop),
       home_(home),

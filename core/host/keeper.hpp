@@ -1,8 +1,8 @@
 #pragma once
 
+#include "admin/monitor.hpp"
 #include "control/control.hpp"
-#include "gateway/admin/monitor.hpp"
-#include "gateway/admin/worker.hpp"
+#include "net/worker.hpp"
 #include "storage/storage.hpp"
 
 namespace sluice::host {
@@ -13,7 +13,7 @@ class Keeper {
 public:
   /// Gives the Engine its opening balances. `onFault` hears when writing fails, and with an empty
   /// cause when it works again.
-  Keeper(net::Loop& loop, admin::Worker& home, admin::Monitor& monitor, storage::Storage& storage,
+  Keeper(net::Loop& loop, net::Worker& home, admin::Monitor& monitor, storage::Storage& storage,
          std::function<void(const std::string&)> onFault);
 
   /// Saves what is new, and returns the Engine's time.
@@ -28,7 +28,7 @@ private:
   void saveRegularly();
 
   net::Loop& loop_;
-  admin::Worker& home_;
+  net::Worker& home_;
   admin::Monitor& monitor_;
   storage::Storage& storage_;
   std::function<void(const std::string&)> onFault_;

@@ -1,7 +1,5 @@
 #include "host/launch.hpp"
 
-#include <cstdlib>
-
 #include <fmt/format.h>
 
 #include "storage/state_directory.hpp"
@@ -84,15 +82,6 @@ Launch::Launch(Options given) : options(std::move(given)), stateDir(options.stat
         "SLUICE_UPSTREAM_KEY; listen on loopback, or use --config and give tenants keys",
         formatAddress(settings.gateway.listen)));
   }
-}
-
-Config Launch::reread() const {
-  return sim::readScenario(Document::load(options.config)).config;
-}
-
-std::string environmentVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 }  // namespace sluice::host

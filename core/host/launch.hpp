@@ -2,7 +2,7 @@
 
 #include "host/options.hpp"
 #include "policy/config.hpp"
-#include "sim/scenario.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace sluice::host {
 
@@ -10,9 +10,6 @@ namespace sluice::host {
 struct Launch {
   /// Throws an Error for whatever can be told wrong before anything has started.
   explicit Launch(Options given);
-
-  /// The config file as it is now. Throws an Error.
-  Config reread() const;
 
   Options options;
   std::string name;    ///< for the window's title
@@ -23,8 +20,5 @@ struct Launch {
   sim::ScenarioPtr scenario;       ///< null for a live gateway
   std::filesystem::path stateDir;  ///< empty for a scenario
 };
-
-/// Empty if it is not set.
-std::string environmentVariable(const char* name);
 
 }  // namespace sluice::host

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/chars.hpp"
-#include "base/text.hpp"
+#include "base/instant.hpp"
 
 namespace sluice::llm {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/format.hpp"
 
 namespace sluice::net {
 namespace {

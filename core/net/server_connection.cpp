@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/chars.hpp"
-#include "base/text.hpp"
+#include "base/format.hpp"
 
 namespace sluice::net {
 namespace {

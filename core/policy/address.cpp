@@ -1,13 +1,12 @@
 #include "policy/address.hpp"
 
-#include <charconv>
-
 #include <arpa/inet.h>
 #include <boost/url/parse.hpp>
 #include <fmt/format.h>
 
 #include "base/chars.hpp"
 #include "base/error.hpp"
+#include "base/number.hpp"
 
 namespace sluice {
 namespace {
@@ -15,13 +14,6 @@ namespace {
 constexpr unsigned kMappedPrefix = 96;
 constexpr Subnet kLoopbackV4{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 127}, kMappedPrefix + 8};
 constexpr IpBytes kLoopbackV6{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-
-std::optional<std::uint16_t> parseUint16(std::string_view text) {
-  std::uint16_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
 
 }  // namespace
 
@@ -45,7 +37,7 @@ Address parseAddress(std::string_view text) {
   text = chars::trim(text);
   const std::size_t colon = text.rfind(':');
   std::string_view host = colon == std::string_view::npos ? "" : text.substr(0, colon);
-  const auto port = parseUint16(text.substr(colon + 1));
+  const auto port = parseNumber<std::uint16_t>(text.substr(colon + 1));
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   if (bracketed) host = host.substr(1, host.size() - 2);
   if (colon == 0 || colon == std::string_view::npos) host = "127.0.0.1";
@@ -73,7 +65,7 @@ Subnet parseSubnet(std::string_view text) {
   const unsigned skipped = text.find(':') == std::string_view::npos ? kMappedPrefix : 0;
   const auto base = parseIp(text.substr(0, slash));
   if (base && slash == std::string_view::npos) return {*base};
-  const auto bits = parseUint16(text.substr(slash + 1));
+  const auto bits = parseNumber<std::uint16_t>(text.substr(slash + 1));
   if (!base || !bits || skipped + *bits > 128) {
     throw Error(fmt::format(R"({} is not an address or a range such as "10.0.0.0/8")",
                             chars::excerpt(text)));

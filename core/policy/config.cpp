@@ -1,7 +1,6 @@
 #include "policy/config.hpp"
 
-#include <cstdlib>
-
+#include "base/environment.hpp"
 #include "policy/readers.hpp"
 
 namespace sluice {
@@ -32,19 +31,15 @@ Config readConfig(const Document& document, const Table::Reader& more) {
 Config starterConfig(std::string_view upstreamUrl) {
   constexpr const char* keyVariable = "SLUICE_UPSTREAM_KEY";
   Config config = readConfig({std::string(embedded::starterPolicy()), "starter.toml"});
-  const char* key = std::getenv(keyVariable);
+
   config.settings.upstreams.push_back(
       {.name = "main",
        .url = parseUpstreamUrl(upstreamUrl),
-       .apiKeyEnv = key != nullptr && *key != 0 ? keyVariable : ""});
+       .apiKeyEnv = environmentVariable(keyVariable).empty() ? "" : keyVariable});
   return config;
 }
 
-PolicyPtr parsePolicy(std::string_view toml) {
-  return readConfig({std::string(toml), "policy"}).policy;
-}
-
-Policy resolvePolicy(const boost::json::object& tree) {
+Policy resolvePolicy(const Tree& tree) {
   Policy policy;
   auto problems = Table::read(tree, [&](Table& top) {
     policy = readPolicy(top, {});

@@ -9,11 +9,13 @@
 #include <toml++/toml.h>
 
 #include "base/chars.hpp"
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "base/utf8.hpp"
 
 namespace sluice {
 namespace {
+
+constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
 
 int lineOf(const toml::source_region& source) {
   return static_cast<int>(source.begin.line);
@@ -144,7 +146,7 @@ Document::Document(std::string text, std::string name)
 }
 
 Document Document::load(const std::filesystem::path& file) {
-  Document document(readFile(file), file.string());
+  Document document(readFile(file, kMaxFileBytes), file.string());
   // What a failed export or a write under way leaves behind must not wipe a running policy.
   if (document.tree().empty()) document.reject({{{}, "the file is empty"}});
   return document;
@@ -158,27 +160,6 @@ void Document::reject(std::vector<Problem> problems) const {
     std::ranges::stable_sort(problems, {}, &Problem::line);
   }
   throw Invalid(std::move(problems), name_);
-}
-
-Time parseInstant(std::string_view text) {
-  const std::string_view written = chars::trim(text);
-  std::optional<toml::date_time> instant;
-  try {
-    if (chars::isWord(written, "-+:. ")) {
-      instant = toml::parse(fmt::format("at = {}", written))["at"].value<toml::date_time>();
-    }
-  } catch (const toml::parse_error&) {
-    instant.reset();
-  }
-  if (!instant || !instant->offset) {
-    throw Error(fmt::format(R"({} is not an instant with its zone, such as "2027-03-01T18:00:00Z")",
-                            chars::excerpt(text)));
-  }
-  namespace chrono = std::chrono;
-  const auto& [date, time, offset] = *instant;
-  return chrono::sys_days(chrono::year(date.year) / date.month / date.day) +
-         chrono::hours(time.hour) + chrono::minutes(time.minute - offset->minutes) +
-         chrono::seconds(time.second) + Duration(time.nanosecond / 1000);
 }
 
 }  // namespace sluice

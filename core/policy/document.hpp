@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "policy/problem.hpp"
 #include "policy/tree.hpp"
 
 namespace sluice {
@@ -13,7 +14,7 @@ public:
   /// Throws Invalid if it is not well formed. A text that starts with `{` is JSON.
   Document(std::string text, std::string name);
 
-  /// Throws an Error if the file cannot be read or holds nothing, too.
+  /// Throws an Error if the file cannot be read, holds nothing or is over 64 MiB, too.
   static Document load(const std::filesystem::path& file);
 
   const Tree& tree() const { return tree_; }
@@ -27,8 +28,5 @@ private:
   std::string name_;
   Tree tree_;
 };
-
-/// RFC 3339 with its offset, such as `2027-03-01T18:00:00Z`. formatInstant spells it.
-Time parseInstant(std::string_view text);
 
 }  // namespace sluice

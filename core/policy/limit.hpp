@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "base/time.hpp"
@@ -32,6 +31,15 @@ constexpr bool isHeld(Unit unit) {
 /// One for each request, whatever its size.
 constexpr bool countsRequests(Unit unit) {
   return unit == Unit::Requests || unit == Unit::Concurrency;
+}
+
+constexpr bool countsTokensOverTime(Unit unit) {
+  return unit == Unit::Tokens || unit == Unit::InputTokens || unit == Unit::OutputTokens;
+}
+
+/// Whether cached input is among what it counts, and so can be made free.
+constexpr bool canFreeCached(Unit unit) {
+  return unit == Unit::Tokens || unit == Unit::InputTokens || unit == Unit::Usd;
 }
 
 enum class Per : std::uint8_t { Global, Tenant, Key, User, Ip };
@@ -104,6 +112,7 @@ struct Limit {
   Filter filter;
   Origin origin;
 
+  bool canAdapt() const { return unit == Unit::Concurrency && per == Per::Global; }
   bool operator==(const Limit&) const = default;
 };
 

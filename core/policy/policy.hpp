@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -76,11 +77,15 @@ struct Tenant {
   std::vector<Limit> limits;
   ByName<Key> keys;
   ByName<User> users;
+
+  const User* user(std::string_view id) const;  ///< null unless the policy names it
 };
 
 struct Policy {
   QueuePolicy queue;
-  std::vector<Limit> limits;  ///< those per global
+  std::vector<Limit> limits;       ///< those per global
+  std::vector<Limit> everyTenant;  ///< the others under [limits], which each tenant inherits
+  ByName<std::vector<Limit>> plans;
   std::vector<Model> models;  ///< the most specific pattern first
   ByName<Tenant> tenants;
   /// Hashes of the keys that were once in the policy. None of them may pass as a placeholder.
@@ -88,7 +93,14 @@ struct Policy {
 
   /// The first model whose pattern matches, else the defaults.
   const Model& model(std::string_view name) const;
+  const Tenant* tenant(std::string_view name) const;  ///< null if there is none
 };
+
+/// Null if there is none of that name.
+const Limit* limitNamed(std::span<const Limit> limits, std::string_view name);
+
+/// Each of `over` replaces the limit of its name in `limits`, or joins them.
+void overlay(std::vector<Limit>& limits, const std::vector<Limit>& over);
 
 using PolicyPtr = std::shared_ptr<const Policy>;
 

@@ -2,17 +2,14 @@
 #include <fmt/ranges.h>
 
 #include "base/chars.hpp"
-#include "base/text.hpp"
+#include "base/wildcard.hpp"
 #include "policy/readers.hpp"
+#include "policy/spelling.hpp"
 
 namespace sluice {
 namespace {
 
 constexpr std::size_t kMaxLimitsInTable = 256;
-
-bool countsTokensOverTime(Unit unit) {
-  return unit == Unit::Tokens || unit == Unit::InputTokens || unit == Unit::OutputTokens;
-}
 
 std::optional<Unit> readUnit(Table& table) {
   std::vector<std::string_view> given;
@@ -115,11 +112,10 @@ OnExceed usualOnExceed(const Limit& limit) {
 }
 
 void checkOptions(Table& table, const Limit& limit) {
-  if (limit.adaptive && (limit.unit != Unit::Concurrency || limit.per != Per::Global)) {
+  if (limit.adaptive && !limit.canAdapt()) {
     table.fail("adaptive", "only a global concurrency limit can be adaptive");
   }
-  if (limit.cachedIsFree && limit.unit != Unit::Tokens && limit.unit != Unit::InputTokens &&
-      limit.unit != Unit::Usd) {
+  if (limit.cachedIsFree && !canFreeCached(limit.unit)) {
     table.fail("cached", "is for limits on tokens, input_tokens or usd");
   }
 }

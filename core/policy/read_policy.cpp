@@ -3,26 +3,16 @@
 #include <fmt/format.h>
 
 #include "base/chars.hpp"
+#include "base/instant.hpp"
 #include "base/quote.hpp"
 #include "policy/document.hpp"
 #include "policy/readers.hpp"
+#include "policy/spelling.hpp"
 
 namespace sluice {
 namespace {
 
 constexpr std::int64_t kMaxOutputTokens = 100'000'000;
-
-/// Each of `over` replaces the limit of its name in `limits`, or joins them.
-void overlay(std::vector<Limit>& limits, const std::vector<Limit>& over) {
-  for (const Limit& limit : over) {
-    const auto same = std::ranges::find(limits, limit.name, &Limit::name);
-    if (same == limits.end()) {
-      limits.push_back(limit);
-    } else {
-      *same = limit;
-    }
-  }
-}
 
 void readLane(Table& table, LanePolicy& lane) {
   lane.maxWait = table.duration("max_wait", 0s, 24h).value_or(lane.maxWait);
@@ -92,28 +82,28 @@ class PolicyReader {
 public:
   explicit PolicyReader(std::span<const std::string_view> upstreams) : upstreams_(upstreams) {}
 
-  Policy read(Table& top) {
-    Policy policy;
+  Policy read(Table& top) && {
     if (top.count("version").value_or(1) != 1) {
       top.fail("version", "this release of Sluice reads version = 1");
     }
-    top.table("queue", [&](Table& table) { policy.queue = readQueue(table); });
+    top.table("queue", [&](Table& table) { policy_.queue = readQueue(table); });
     for (Limit& limit : readLimits(top, {}, upstreams_)) {
-      (limit.per == Per::Global ? policy.limits : everyTenant_).push_back(std::move(limit));
+      (limit.per == Per::Global ? policy_.limits : policy_.everyTenant).push_back(std::move(limit));
     }
     top.eachNamed("plans", [&](Table& table) { readPlan(table); });
-    top.eachNamed("models", [&](Table& table) { policy.models.push_back(readModel(table)); });
-    std::ranges::sort(policy.models, moreSpecific, &Model::pattern);
+    top.eachNamed("models", [&](Table& table) { policy_.models.push_back(readModel(table)); });
+    std::ranges::sort(policy_.models, moreSpecific, &Model::pattern);
     top.eachNamed("tenants",
-                  [&](Table& table) { policy.tenants.emplace(table.name(), readTenant(table)); });
-    return policy;
+                  [&](Table& table) { policy_.tenants.emplace(table.name(), readTenant(table)); });
+    return std::move(policy_);
   }
 
 private:
   void readPlan(Table& table) {
     requirePlainName(table);
-    plans_.emplace(table.name(),
-                   readLimits(table, {Origin::Kind::Plan, std::string(table.name())}, upstreams_));
+    policy_.plans.emplace(
+        table.name(),
+        readLimits(table, {Origin::Kind::Plan, std::string(table.name())}, upstreams_));
     planNames_.push_back(table.name());
   }
 
@@ -122,7 +112,8 @@ private:
     const auto written = table.text("plan");
     if (!written) return {};
     name = *written;
-    if (const auto plan = plans_.find(name); plan != plans_.end()) return plan->second;
+    if (const auto plan = policy_.plans.find(name); plan != policy_.plans.end())
+      return plan->second;
     table.fail("plan", fmt::format("there is no plan {}{}", chars::excerpt(name),
                                    planNames_.size() <= 100 ? didYouMean(name, planNames_) : ""));
     return {};
@@ -130,7 +121,7 @@ private:
 
   Tenant readTenant(Table& table) {
     requirePlainName(table);
-    Tenant tenant{.name = std::string(table.name()), .limits = everyTenant_};
+    Tenant tenant{.name = std::string(table.name()), .limits = policy_.everyTenant};
     overlay(tenant.limits, readPlanChoice(table, tenant.plan));
     overlay(tenant.limits, readLimits(table, {Origin::Kind::Tenant, tenant.name}, upstreams_));
     tenant.weight = table.number("weight", 0.001, 1'000'000).value_or(tenant.weight);
@@ -180,8 +171,7 @@ private:
 
   // Views lead into the tree.
   std::span<const std::string_view> upstreams_;
-  std::vector<Limit> everyTenant_;
-  ByName<std::vector<Limit>> plans_;
+  Policy policy_;
   std::vector<std::string_view> planNames_;
   std::string_view anonymous_;
   std::unordered_map<std::string, std::pair<std::string_view, std::string_view>> keyOwners_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The validator's parts. Other folders come in through config.hpp and parse.hpp.
+// The validator's parts. Other folders come in through config.hpp.
 
 #include "policy/policy.hpp"
 #include "policy/settings.hpp"

@@ -1,46 +1,19 @@
 #include "policy/table.hpp"
 
 #include <charconv>
-#include <cmath>
-#include <numeric>
 
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "base/chars.hpp"
+#include "base/format.hpp"
+#include "base/number.hpp"
 #include "base/quote.hpp"
-#include "base/text.hpp"
+#include "policy/spelling.hpp"
 
 namespace sluice {
 namespace {
-
-/// Insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
-std::size_t editDistance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> twoUp(b.size() + 1);
-  std::vector<std::size_t> up(b.size() + 1);
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    twoUp.swap(up);
-    up.swap(row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({up[j] + 1, row[j - 1] + 1, up[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        row[j] = std::min(row[j], twoUp[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
-}
-
-/// Letter case and the choice between `-`, `_` and a space mean nothing in a choice.
-std::string folded(std::string_view word) {
-  std::string result = chars::lower(chars::trim(word));
-  std::ranges::replace_if(result, [](char c) { return c == '_' || c == ' '; }, '-');
-  return result;
-}
 
 std::string_view kindInWords(const boost::json::value& value) {
   switch (value.kind()) {
@@ -64,40 +37,12 @@ auto within(T min, T max, Parse parse, Spell spell) {
   };
 }
 
-double parseNumber(std::string_view text) {
-  const std::string_view digits = chars::trim(text);
-  double number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(number)) {
-    throw Error(fmt::format("{} is not a number", chars::excerpt(text)));
-  }
-  return number;
+double parseReal(std::string_view text) {
+  if (const auto number = parseNumber<double>(chars::trim(text))) return *number;
+  throw Error(fmt::format("{} is not a number", chars::excerpt(text)));
 }
 
 }  // namespace
-
-std::optional<std::string_view> nearest(std::string_view word,
-                                        std::span<const std::string_view> names) {
-  if (word.size() > 100) return std::nullopt;
-  const std::string typed = folded(word);
-  std::optional<std::string_view> best;
-  std::size_t tooFar = std::max<std::size_t>(1, typed.size() / 3) + 1;
-  for (const std::string_view name : names) {
-    if (const std::size_t distance = editDistance(typed, folded(name)); distance < tooFar) {
-      best = name;
-      tooFar = distance;
-    }
-  }
-  if (best || typed.size() < 3) return best;
-  const auto longer = std::ranges::find_if(
-      names, [&](std::string_view name) { return folded(name).find(typed) != std::string::npos; });
-  return longer == names.end() ? std::nullopt : std::optional(*longer);
-}
-
-std::string didYouMean(std::string_view word, std::span<const std::string_view> names) {
-  const auto name = nearest(word, names);
-  return name ? fmt::format("; did you mean {}?", quote(*name)) : "";
-}
 
 Table::Table(const boost::json::object& tree, std::string_view name, const Table* parent,
              std::vector<Problem>& problems)
@@ -163,7 +108,7 @@ std::optional<std::string> Table::scalar(std::string_view key) {
 }
 
 std::optional<double> Table::number(std::string_view key, double min, double max) {
-  return parsed(key, within(min, max, parseNumber, std::identity()));
+  return parsed(key, within(min, max, parseReal, std::identity()));
 }
 
 std::optional<std::int64_t> Table::count(std::string_view key, std::int64_t min, std::int64_t max) {

@@ -107,11 +107,4 @@ private:
   std::vector<std::string_view> asked_;
 };
 
-/// The name that `word` is most likely a slip for, if any is close.
-std::optional<std::string_view> nearest(std::string_view word,
-                                        std::span<const std::string_view> names);
-
-/// `; did you mean "weight"?`, or nothing if no name is close.
-std::string didYouMean(std::string_view word, std::span<const std::string_view> names);
-
 }  // namespace sluice

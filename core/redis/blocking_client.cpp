@@ -11,17 +11,19 @@ StoreError::StoreError(const Target& target, const Reply& reply)
       kind(reply.kind) {}
 
 BlockingClient::BlockingClient(const Target& target)
-    : target_(target), client_(loop_, target), thread_([this] { loop_.run(); }) {}
+    : target_(target), client_(worker_.loop(), target) {
+  worker_.start("store");
+}
 
 BlockingClient::~BlockingClient() {
-  loop_.stop();
+  worker_.stop();
 }
 
 Reply BlockingClient::run(const Call& call, Duration patience) {
   const auto promise = std::make_shared<std::promise<Reply>>();
   auto future = promise->get_future();
-  loop_.post([this, &call, patience, promise] {
-    client_.run(call, loop_.now() + patience,
+  worker_.loop().post([this, &call, patience, promise] {
+    client_.run(call, realNow() + patience,
                 [promise](Reply reply) { promise->set_value(std::move(reply)); });
   });
   Reply reply = future.get();

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <thread>
-
 #include "base/error.hpp"
+#include "net/worker.hpp"
 #include "redis/client.hpp"
 
 namespace sluice::redis {
@@ -28,9 +27,8 @@ public:
 
 private:
   Target target_;
-  net::Loop loop_;
+  net::Worker worker_;
   Client client_;
-  std::jthread thread_;
 };
 
 }  // namespace sluice::redis

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
+
+#include "base/number.hpp"
 
 namespace sluice::redis {
 namespace {
@@ -20,9 +21,7 @@ constexpr Duration kListClusterEvery = 5s;
 constexpr int kMaxAttempts = 8;
 
 std::uint16_t portIn(std::string_view text) {
-  std::uint16_t port = 0;
-  std::from_chars(text.data(), text.data() + text.size(), port);
-  return port;
+  return parseNumber<std::uint16_t>(text).value_or(0);
 }
 
 /// From "MOVED 3999 10.0.0.2:6381". With no host it means the same one.

@@ -4,9 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/hash.hpp"
 #include "control/key_rules.hpp"
-#include "policy/parse.hpp"
+#include "policy/config.hpp"
+#include "policy/rebase.hpp"
 
 namespace sluice::redis {
 

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "json/described.hpp"
+
 namespace sluice::embedded {
 std::string_view policyLua();
 }
@@ -82,7 +84,7 @@ History PolicyStore::read(std::int64_t after) {
   if (reply.items.empty() || reply.items[0].text.empty()) return {};
   History history{control::decodeState(reply.items[0].text)};
   for (const Reply& record : std::span(reply.items).subspan(1)) {
-    history.revisions.push_back(control::decodeRevision(record.text));
+    history.revisions.push_back(fromJson<control::Revision>(record.text));
   }
   return history;
 }
@@ -92,7 +94,7 @@ bool PolicyStore::write(std::int64_t expected, const std::string& expectedDigest
   std::vector<std::string> texts{"commit", std::to_string(expected), expectedDigest, encode(state)};
   for (const control::Revision& revision : revisions) {
     texts.insert(texts.end(),
-                 {std::to_string(revision.number), digestOf(revision), encode(revision)});
+                 {std::to_string(revision.number), digestOf(revision), toJson(revision)});
   }
   return run(Words(texts.begin(), texts.end())).integer == 1;
 }

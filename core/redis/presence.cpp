@@ -1,6 +1,6 @@
 #include "redis/presence.hpp"
 
-#include "telemetry/json.hpp"
+#include "json/described.hpp"
 
 namespace sluice::embedded {
 std::string_view presenceLua();
@@ -25,12 +25,12 @@ Reply postReport(BlockingClient& client, std::string_view name, std::string_view
 
 std::vector<telemetry::PeerReport> exchangeReports(BlockingClient& client,
                                                    const telemetry::PeerReport& own) {
-  const Reply reply = postReport(client, own.name, toJson(own, telemetry::JsonStyle::Sparse));
+  const Reply reply = postReport(client, own.name, toJson(own, JsonStyle::Sparse));
   const Time now = realNow();
   std::vector<telemetry::PeerReport> others;
   for (const Reply& other : reply.items) {
     try {
-      auto report = telemetry::fromJson<telemetry::PeerReport>(other.items.at(1).text);
+      auto report = fromJson<telemetry::PeerReport>(other.items.at(1).text);
       report.moveTo(now - Duration(other.items.at(0).integer));
       others.push_back(std::move(report));
     } catch (const Error&) {

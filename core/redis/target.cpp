@@ -1,11 +1,11 @@
 #include "redis/target.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <boost/url/pct_string_view.hpp>
 #include <fmt/format.h>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 
 namespace sluice::redis {
@@ -105,12 +105,11 @@ Target targetOf(const StoreSettings& settings) {
   readPath(rest, target);
 
   if (!settings.passwordEnv.empty()) {
-    const char* password = std::getenv(settings.passwordEnv.c_str());
-    if (password == nullptr || *password == '\0') {
+    target.password = environmentVariable(settings.passwordEnv);
+    if (target.password.empty()) {
       throw Error(
           fmt::format("{}, which holds the store's password, is not set", settings.passwordEnv));
     }
-    target.password = password;
   }
   return target;
 }

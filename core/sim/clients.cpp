@@ -10,8 +10,6 @@ namespace {
 /// How often output past its reservation is charged, in tokens.
 constexpr std::int64_t kProgressStride = 64;
 constexpr Duration kRoundTrip = 100ms;
-/// Past this the gateway says `x-should-retry: false`.
-constexpr Duration kLongestObeyedWait = 60s;
 
 }  // namespace
 
@@ -154,7 +152,7 @@ private:
     if (!mayPassLater || attempt_.retry >= call_.habits.retries) return std::nullopt;
     if (call_.habits.retry == RetryHabit::AtOnce) return kRoundTrip;
     if (call_.habits.retry == RetryHabit::Obey && attempt_.statedWait) {
-      return *attempt_.statedWait <= kLongestObeyedWait ? attempt_.statedWait : std::nullopt;
+      return *attempt_.statedWait <= kLongestRetryWait ? attempt_.statedWait : std::nullopt;
     }
     // Half a second, doubling to eight, less up to a quarter.
     const double seconds = std::exp2(std::min<std::int64_t>(attempt_.retry, 4) - 1);

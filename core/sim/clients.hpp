@@ -4,7 +4,7 @@
 
 #include "sim/driver.hpp"
 #include "sim/mock_model.hpp"
-#include "sim/source.hpp"
+#include "sim/scenario/source.hpp"
 
 namespace sluice::sim {
 

@@ -5,12 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
-#include "policy/export.hpp"
-#include "sim/setup_reader.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "json/described.hpp"
+#include "json/text.hpp"
+#include "policy/spelling.hpp"
+#include "sim/scenario/setup_reader.hpp"
 #include "sim/simulation.hpp"
-#include "sim/trace.hpp"
-#include "telemetry/json.hpp"
+#include "sim/trace/trace.hpp"
 
 namespace sluice::sim {
 namespace {
@@ -37,10 +39,9 @@ Scenario chooseScenario(const SimulateOptions& options) {
 
 /// Puts the scenario's traffic under the policy in another file.
 void replacePolicy(Scenario& scenario, const std::string& file) {
-  const Scenario other = readScenario(Document::load(file));
   Setup own = scenario.own();
   std::vector<Problem> problems;
-  bindPolicy(own, other.config.policy, problems);
+  bindPolicy(own, loadConfig(file).policy, problems);
   if (!problems.empty()) {
     throw Error(fmt::format("{} does not suit {}'s traffic:\n{}", file, scenario.name,
                             Invalid(std::move(problems)).what()));
@@ -130,8 +131,7 @@ void simulateCommand(const SimulateOptions& options, std::ostream& out, std::ost
 
   const Report report = simulation.takeReport();
   if (options.json) {
-    out << toJsonText(telemetry::parseJson(telemetry::toJson(report)), JsonLayout::Indented)
-        << '\n';
+    out << toJsonText(parseJson(toJson(report)), JsonLayout::Indented) << '\n';
   } else {
     out << toText(report);
   }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "base/text.hpp"
+#include "base/hash.hpp"
 
 namespace sluice::sim {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
-#include "sim/figure.hpp"
-#include "sim/text_table.hpp"
+#include "base/format.hpp"
+#include "base/text_table.hpp"
+#include "sim/scenario/figure.hpp"
 
 namespace sluice::sim {
 namespace {

@@ -144,8 +144,7 @@ void Traffic::onDecision(const Attempt&, const Decision& decision) {
     changeInFlight(1);
     gauges_.reserved = {decision.decidedAt, decision.reserved.total()};
   } else if (decision.retryAfter) {
-    const auto stated = std::chrono::ceil<std::chrono::seconds>(*decision.retryAfter);
-    gauges_.retryAfter = {decision.decidedAt, std::max(stated, 1s).count()};
+    gauges_.retryAfter = {decision.decidedAt, retryAfterSeconds(*decision.retryAfter).count()};
   }
 }
 

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "limits/memory_ledger.hpp"
-#include "sim/scenario.hpp"
+#include "sim/scenario/scenario.hpp"
 #include "sim/traffic.hpp"
 
 namespace sluice::sim {

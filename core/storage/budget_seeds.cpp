@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "base/text.hpp"
+#include "base/wildcard.hpp"
 
 namespace sluice::storage {
 namespace {

@@ -1,5 +1,7 @@
 #include "storage/revision_store.hpp"
 
+#include "json/described.hpp"
+
 namespace sluice::storage {
 
 std::optional<control::State> RevisionStore::loadIfNewer(std::int64_t known) {
@@ -15,7 +17,7 @@ bool RevisionStore::commit(std::int64_t expected, const control::State& state,
     database_.run("REPLACE INTO policy VALUES (1, ?, ?)", state.revision, encode(state));
     database_.run("DELETE FROM revisions WHERE number > ?", state.revision);
     for (const control::Revision& revision : revisions) {
-      database_.run("REPLACE INTO revisions VALUES (?, ?)", revision.number, encode(revision));
+      database_.run("REPLACE INTO revisions VALUES (?, ?)", revision.number, toJson(revision));
     }
   });
   return true;
@@ -26,7 +28,7 @@ std::vector<control::Revision> RevisionStore::revisions(std::int64_t upTo, std::
   Rows rows =
       database_.query("SELECT json FROM revisions WHERE number <= ? ORDER BY number DESC", upTo);
   while (found.size() < limit && rows.next()) {
-    found.push_back(control::decodeRevision(rows.text(0)));
+    found.push_back(fromJson<control::Revision>(rows.text(0)));
   }
   return found;
 }

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "base/file.hpp"
+
 namespace sluice::storage {
 
 /// The folder under $XDG_STATE_HOME/sluice for a config file, or for an upstream's URL.
@@ -25,19 +27,6 @@ public:
   std::string adminToken() const;
 
 private:
-  class Descriptor {
-  public:
-    Descriptor(const std::filesystem::path& path, int flags);
-    ~Descriptor();
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-
-    int get() const { return number_; }
-
-  private:
-    int number_;
-  };
-
   std::filesystem::path path_;
   Descriptor folder_;
 };

@@ -1,1 +1,1 @@
-sluice_library(telemetry PUBLIC sluice_admission sluice_policy Boost::json)
+sluice_library(telemetry PUBLIC sluice_admission  sluice_policy)

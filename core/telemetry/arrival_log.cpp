@@ -6,7 +6,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "base/text.hpp"
+#include "base/hash.hpp"
 #include "telemetry/client_text.hpp"
 
 namespace sluice::telemetry {

@@ -46,14 +46,13 @@ private:
   };
 
   void keepTenant(const Request& request) {
-    const auto found = whole_->tenants.find(request.tenant);
-    if (found == whole_->tenants.end()) return;
-    const Tenant& tenant = found->second;
+    const Tenant* tenant = whole_->tenant(request.tenant);
+    if (!tenant) return;
     Tenant& kept = kept_->policy.tenants[request.tenant];
-    kept.name = tenant.name;
-    kept.suspended = tenant.suspended;
-    const auto user = tenant.users.find(request.user);
-    if (user != tenant.users.end()) kept.users[request.user].blocked = user->second.blocked;
+    kept.name = tenant->name;
+    kept.suspended = tenant->suspended;
+    if (const User* user = tenant->user(request.user))
+      kept.users[request.user].blocked = user->blocked;
   }
 
   PolicyPtr whole_;

@@ -1,15 +1,16 @@
 #include "telemetry/filter.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/chars.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
+#include "base/number.hpp"
+#include "base/wildcard.hpp"
 #include "policy/quantity.hpp"
 
 namespace sluice::telemetry {
@@ -53,7 +54,7 @@ Term takeTerm(std::string_view& text) {
   text.remove_prefix(term.negated ? 1 : 0);
   const auto nameEnd = text.find_first_of(":<>=\" \t\r\n");
   if (nameEnd != 0 && nameEnd != std::string_view::npos && nameEnd == text.find_first_of(":<>=")) {
-    term.field = boost::to_lower_copy(takeUntil(text, nameEnd));
+    term.field = chars::lower(takeUntil(text, nameEnd));
     term.relation = takeUntil(text, text.starts_with(">=") || text.starts_with("<=") ? 2 : 1);
   }
   term.quoted = text.starts_with('"');
@@ -91,13 +92,13 @@ template <class Names>
 
 template <NamedEnum Enum>
 Test isNamed(const Term& term, const std::string& value, Enum Decision::* member) {
-  const auto wanted = fromName<Enum>(boost::to_lower_copy(value));
+  const auto wanted = fromName<Enum>(chars::lower(value));
   if (!wanted) rejectValue(term, value, kNames<Enum>);
   return [member, is = *wanted](const Evidence& e, Time) { return e.decision.*member == is; };
 }
 
 Test hasOutcome(const Term& term, const std::string& value) {
-  const auto name = boost::to_lower_copy(value);
+  const auto name = chars::lower(value);
   if (fromName<Verdict>(name)) return isNamed(term, name, &Decision::verdict);
   if (name == "waited") return [](const Evidence& e, Time now) { return e.wait(now) >= 1ms; };
   if (name == "error") {
@@ -129,10 +130,7 @@ bool wasLimitedBy(const Decision& decision, const Matcher& matches) {
 
 std::optional<std::uint64_t> parseRequestId(std::string_view text) {
   if (!text.starts_with("req_")) return std::nullopt;
-  std::uint64_t id = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data() + 4, end, id, 16);
-  return error == std::errc() && stop == end ? std::optional(id) : std::nullopt;
+  return parseNumber<std::uint64_t>(text.substr(4), 16);
 }
 
 Test hasId(std::string_view value) {

@@ -1,8 +1,8 @@
 #include "telemetry/record.hpp"
 
 #include "admission/explain.hpp"
+#include "base/instant.hpp"
 #include "telemetry/csv.hpp"
-#include "telemetry/json.hpp"
 
 namespace sluice::telemetry {
 

@@ -1,6 +1,6 @@
 #include "telemetry/usage.hpp"
 
-#include "base/text.hpp"
+#include "base/instant.hpp"
 #include "telemetry/csv.hpp"
 
 namespace sluice::telemetry {

@@ -1,10 +1,8 @@
 #include "telemetry/views.hpp"
 
-#include <cmath>
-
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/format.hpp"
 
 namespace sluice::telemetry {
 

@@ -5,7 +5,8 @@
 #include "admission/delaying_ledger.hpp"
 #include "admission/engine.hpp"
 #include "base/alarm.hpp"
-#include "policy/parse.hpp"
+#include "policy/config.hpp"
+#include "support/policy.hpp"
 
 namespace sluice::test {
 

@@ -1,6 +1,9 @@
-#include "base/text.hpp"
-
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/hash.hpp"
+#include "base/instant.hpp"
 #include "base/traffic.hpp"
+#include "base/wildcard.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "gateway/admin/worker.hpp"
 #include "net/http_client.hpp"
+#include "net/worker.hpp"
 #include "policy/keys.hpp"
 #include "support/daemon.hpp"
 
@@ -74,7 +74,7 @@ private:
     worker_.loop().after(1ms, [this] { send(); });
   }
 
-  admin::Worker worker_;
+  net::Worker worker_;
   net::HttpClient client_;
   std::string prompt_ = [] {
     std::string text;

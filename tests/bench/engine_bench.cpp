@@ -9,7 +9,8 @@
 
 #include "admission/engine.hpp"
 #include "limits/memory_ledger.hpp"
-#include "policy/parse.hpp"
+#include "policy/config.hpp"
+#include "support/policy.hpp"
 
 using namespace sluice;
 

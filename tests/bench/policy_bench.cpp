@@ -8,8 +8,8 @@
 
 #include "control/control.hpp"
 #include "policy/config.hpp"
-#include "policy/export.hpp"
 #include "policy/keys.hpp"
+#include "policy/toml_text.hpp"
 #include "storage/storage.hpp"
 
 namespace sluice {

@@ -4,8 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "sim/preview.hpp"
 #include "sim/recording.hpp"
+#include "sim/what_if/preview.hpp"
+#include "sim/what_if/suggest.hpp"
 
 using namespace sluice;
 using namespace sluice::sim;

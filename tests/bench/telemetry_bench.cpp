@@ -7,9 +7,10 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
+#include "json/described.hpp"
 #include "limits/memory_ledger.hpp"
-#include "policy/parse.hpp"
-#include "telemetry/json.hpp"
+#include "policy/config.hpp"
+#include "support/policy.hpp"
 #include "telemetry/telemetry.hpp"
 
 using namespace sluice;
@@ -106,7 +107,7 @@ void measure(unsigned tenants) {
   report("the Engine's status", [&] { status = traffic.engine.status(traffic.now); });
   report("a tick", [&] { watch.tick(status, traffic.now); });
   report("a snapshot", [&] { snapshot = watch.snapshot(status, traffic.now); });
-  report("its event", [&] { toJson(snapshot, telemetry::JsonStyle::Sparse); });
+  report("its event", [&] { toJson(snapshot, JsonStyle::Sparse); });
   report("a tenant's details", [&] { toJson(watch.detail(status, "t0", traffic.now)()); });
   report("a chart", [&] { toJson(watch.series("t0", telemetry::Range::FiveMinutes)); });
   for (const char* filter : {"", "tenant:t0 outcome:refused"}) {

@@ -8,8 +8,9 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
 #include "base/quote.hpp"
-#include "base/text.hpp"
 #include "llm/mock_reply.hpp"
 #include "llm/stream_meter.hpp"
 #include "llm/tokenizer.hpp"

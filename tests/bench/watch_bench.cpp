@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "bench/crowd.hpp"
 
 using namespace sluice;

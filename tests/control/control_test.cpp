@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "json/described.hpp"
 #include "policy/config.hpp"
 #include "policy/keys.hpp"
 #include "storage/storage.hpp"
@@ -97,7 +98,7 @@ TEST_CASE_METHOD(OneGateway, "an edit is a revision with its time, actor, note a
         R"(~ tenants.acme.limits.rpm.requests: "10/min" -> "20/min")");
   CHECK(revision.touches({"tenants", "acme", "limits", "rpm"}));
   CHECK_FALSE(revision.touches({"tenants", "acme", "keys"}));
-  CHECK(decodeRevision(encode(revision)) == revision);
+  CHECK(fromJson<Revision>(toJson(revision)) == revision);
 }
 
 TEST_CASE_METHOD(OneGateway, "an edit that is stale, invalid or not stored changes nothing") {
@@ -105,7 +106,7 @@ TEST_CASE_METHOD(OneGateway, "an edit that is stale, invalid or not stored chang
   CHECK(gateway.control.execute({.action = weight, .ifMatch = 7}, kNoon).status == Status::Stale);
   CHECK(gateway.edit("gateway.listen = ':1'").status == Status::Invalid);
 
-  const Result invalid = decodeResult(encode(gateway.edit("tenants.acme.wieght = 2")));
+  const Result invalid = fromJson<Result>(toJson(gateway.edit("tenants.acme.wieght = 2")));
   CHECK(invalid.status == Status::Invalid);
   CHECK(invalid.problems.at(0).path == Path{"tenants", "acme", "wieght"});
 
@@ -195,7 +196,7 @@ TEST_CASE_METHOD(OneGateway, "a new key is shown once and only its hash is kept"
   CHECK(hasSluiceShape(key));
   CHECK(gateway.acme().keys.at("app").sha256 == sha256Hex(key));
   CHECK(gateway.acme().keys.at("app").priority == Priority::Batch);
-  CHECK_THAT(encode(*store.loadIfNewer(0)) + encode(store.revisions(2, 1).at(0)), !hasText(key));
+  CHECK_THAT(encode(*store.loadIfNewer(0)) + toJson(store.revisions(2, 1).at(0)), !hasText(key));
   CHECK(gateway.run(MakeKey{"acme", "app"}).status == Status::Conflict);
   CHECK(gateway.run(MakeKey{"acme", "a b"}).status == Status::Invalid);
   CHECK(gateway.run(MakeKey{"nobody", "app"}).status == Status::NotFound);

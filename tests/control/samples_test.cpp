@@ -1,9 +1,9 @@
 // The sample configs and the manual's configs, as users would copy them.
 
 #include "admission/rig.hpp"
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "policy/config.hpp"
-#include "sim/scenario.hpp"
+#include "sim/scenario/scenario.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

@@ -24,5 +24,5 @@ sluice_fuzzer(tokenizer LIBRARIES sluice_llm PkgConfig::xxhash)
 sluice_fuzzer(quantity SOURCES policy/quantity.cpp)
 sluice_fuzzer(filter SOURCES
   telemetry/filter.cpp telemetry/record.cpp policy/quantity.cpp)
-sluice_fuzzer(trace SOURCES sim/trace.cpp sim/sheet.cpp sim/stamp.cpp policy/export.cpp
-  LIBRARIES Boost::json)
+sluice_fuzzer(trace SOURCES sim/trace/trace.cpp sim/trace/sheet.cpp sim/trace/stamp.cpp
+  LIBRARIES sluice_json)

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "fuzz.hpp"
-#include "sim/trace.hpp"
+#include "sim/trace/trace.hpp"
 
 void sluice::fuzz(std::string_view input) {
   const auto trace = unlessRefused([&] { return sim::parseTrace(std::string(input), "trace"); });

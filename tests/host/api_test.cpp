@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/file.hpp"
 #include "host/fixtures.hpp"
 #include "support/certificate.hpp"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/text.hpp"
 #include "policy/document.hpp"
 #include "support/catch.hpp"
 #include "support/daemon.hpp"

@@ -3,9 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "base/file.hpp"
 #include "host/fixtures.hpp"
 #include "host/host.hpp"
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 
 namespace sluice::test {
 

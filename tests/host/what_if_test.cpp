@@ -3,10 +3,12 @@
 
 #include <fmt/format.h>
 
+#include "base/environment.hpp"
+#include "base/file.hpp"
 #include "host/fixtures.hpp"
 #include "host/launch.hpp"
 #include "net/http_client.hpp"
-#include "sim/trace.hpp"
+#include "sim/trace/trace.hpp"
 
 namespace sluice::test {
 
@@ -126,7 +128,7 @@ TEST_CASE("a preview predicts the refusals of an overloaded queue") {
 // It takes a minute: SLUICE_TRACE=FILE host_tests "[trace]" -s
 TEST_CASE("a preview predicts the refusals of a recorded trace", "[.trace]") {
   constexpr int kSpeed = 60;
-  const auto file = host::environmentVariable("SLUICE_TRACE");
+  const auto file = environmentVariable("SLUICE_TRACE");
   auto arrivals = sim::parseTrace(readFile(file), file).arrivals;
   for (auto& arrival : arrivals) {
     arrival.at /= kSpeed;

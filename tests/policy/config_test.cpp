@@ -3,10 +3,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "policy/export.hpp"
+#include "base/instant.hpp"
+#include "json/text.hpp"
 #include "policy/keys.hpp"
+#include "policy/toml_text.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/policy.hpp"
 
 namespace sluice {
 namespace {

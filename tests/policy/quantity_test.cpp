@@ -2,6 +2,7 @@
 
 #include <rapidcheck.h>
 
+#include "base/instant.hpp"
 #include "policy/address.hpp"
 #include "policy/document.hpp"
 #include "policy/keys.hpp"

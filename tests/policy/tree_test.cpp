@@ -4,8 +4,11 @@
 
 #include <boost/json/parse.hpp>
 
+#include "json/text.hpp"
+#include "policy/changes.hpp"
 #include "policy/document.hpp"
-#include "policy/export.hpp"
+#include "policy/rebase.hpp"
+#include "policy/toml_text.hpp"
 #include "support/catch.hpp"
 
 namespace sluice {

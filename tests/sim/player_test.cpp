@@ -1,4 +1,4 @@
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 
 #include "sim/world.hpp"
 #include "support/catch.hpp"

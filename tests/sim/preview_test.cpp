@@ -1,8 +1,9 @@
-#include "sim/preview.hpp"
+#include "sim/what_if/preview.hpp"
 
 #include <fmt/format.h>
 
 #include "recording.hpp"
+#include "sim/what_if/suggest.hpp"
 #include "support/catch.hpp"
 
 namespace sluice::sim {

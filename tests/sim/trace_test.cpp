@@ -1,4 +1,4 @@
-#include "sim/trace.hpp"
+#include "sim/trace/trace.hpp"
 
 #include "support/catch.hpp"
 

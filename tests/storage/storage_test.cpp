@@ -1,6 +1,7 @@
 #include "storage/storage.hpp"
 
-#include "base/text.hpp"
+#include "base/file.hpp"
+#include "base/instant.hpp"
 #include "control/control.hpp"
 #include "policy/config.hpp"
 #include "storage/database.hpp"
@@ -8,6 +9,7 @@
 #include "storage/state_directory.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/policy.hpp"
 
 namespace sluice::storage {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "gateway/admin/calls.hpp"
+#include "admin/calls.hpp"
 #include "support/http.hpp"
 #include "support/process.hpp"
 

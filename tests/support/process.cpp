@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "support/http.hpp"
 
 namespace sluice::test {

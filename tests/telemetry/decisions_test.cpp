@@ -1,4 +1,4 @@
-#include "base/text.hpp"
+#include "base/hash.hpp"
 #include "support/catch.hpp"
 #include "telemetry/decision_ring.hpp"
 #include "telemetry/watched.hpp"

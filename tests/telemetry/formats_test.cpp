@@ -1,16 +1,12 @@
 #include <rapidcheck.h>
 
 #include "base/utf8.hpp"
+#include "json/described.hpp"
 #include "support/catch.hpp"
 #include "telemetry/csv.hpp"
-#include "telemetry/json.hpp"
 #include "telemetry/watched.hpp"
 
 namespace sluice::test {
-
-using telemetry::fromJson;
-using telemetry::JsonStyle;
-using telemetry::toJson;
 
 TEST_CASE("what the API sends reads back the same, complete or sparse") {
   Watched rig(R"(

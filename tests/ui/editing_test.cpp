@@ -1,4 +1,4 @@
-#include "policy/export.hpp"
+#include "policy/toml_text.hpp"
 #include "rig.hpp"
 #include "ui/models/limit_edit.hpp"
 #include "ui/widgets/button.hpp"

@@ -2,7 +2,7 @@
 #include <QTest>
 
 #include "rig.hpp"
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 #include "ui/models/tenant_table.hpp"
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/chart.hpp"

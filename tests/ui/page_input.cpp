@@ -9,8 +9,8 @@
 #include <QTextDocumentFragment>
 #include <QToolTip>
 
-#include "base/text.hpp"
-#include "policy/export.hpp"
+#include "base/file.hpp"
+#include "policy/toml_text.hpp"
 
 namespace sluice::test {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "json/text.hpp"
 #include "policy/address.hpp"
-#include "policy/export.hpp"
 #include "policy/keys.hpp"
 #include "ui/link/local_link.hpp"
 #include "ui/link/remote_link.hpp"

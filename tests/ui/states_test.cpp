@@ -3,7 +3,7 @@
 #include <QSettings>
 #include <csignal>
 
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "rig.hpp"
 #include "storage/file_size_cap.hpp"
 #include "ui/link/remote_link.hpp"

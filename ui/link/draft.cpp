@@ -3,7 +3,9 @@
 #include <QEvent>
 #include <QGuiApplication>
 
-#include "policy/parse.hpp"
+#include "policy/changes.hpp"
+#include "policy/config.hpp"
+#include "policy/rebase.hpp"
 
 namespace sluice::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QDeadlineTimer>
 #include <QObject>
 
-#include "gateway/admin/message.hpp"
+#include "admin/message.hpp"
 #include "telemetry/snapshot.hpp"
 
 namespace sluice::ui {

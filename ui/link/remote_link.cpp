@@ -3,8 +3,8 @@
 #include <QHostAddress>
 #include <QNetworkReply>
 
+#include "admin/calls.hpp"
 #include "base/error.hpp"
-#include "gateway/admin/calls.hpp"
 
 namespace sluice::ui {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <QSysInfo>
 
-#include "policy/parse.hpp"
-#include "sim/player.hpp"
+#include "policy/config.hpp"
+#include "sim/player/player.hpp"
 #include "ui/link/local_link.hpp"
 
 namespace sluice::ui {

@@ -4,7 +4,7 @@
 #include <QPointer>
 #include <QTimer>
 
-#include "gateway/admin/calls.hpp"
+#include "admin/calls.hpp"
 #include "policy/policy.hpp"
 #include "ui/link/link.hpp"
 

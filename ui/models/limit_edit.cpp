@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "policy/export.hpp"
 #include "policy/quantity.hpp"
+#include "policy/toml_text.hpp"
 
 namespace sluice::ui {
 namespace {

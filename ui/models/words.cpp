@@ -3,7 +3,7 @@
 #include <QDateTime>
 
 #include "admission/explain.hpp"
-#include "base/text.hpp"
+#include "base/format.hpp"
 #include "policy/quantity.hpp"
 #include "ui/models/series.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <QCheckBox>
 
+#include "policy/changes.hpp"
 #include "ui/models/words.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/field.hpp"

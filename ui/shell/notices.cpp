@@ -2,6 +2,7 @@
 
 #include <QUrl>
 
+#include "policy/changes.hpp"
 #include "ui/models/words.hpp"
 
 namespace sluice::ui {

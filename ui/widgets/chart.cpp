@@ -8,7 +8,7 @@
 #include <numeric>
 #include <span>
 
-#include "base/text.hpp"
+#include "base/format.hpp"
 #include "ui/widgets/card.hpp"
 
 namespace sluice::ui {

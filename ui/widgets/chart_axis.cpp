@@ -3,7 +3,7 @@
 #include <QDateTime>
 #include <cmath>
 
-#include "base/text.hpp"
+#include "base/format.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sluice::ui {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/hash.hpp"
 
 namespace sluice::redis {
 

@@ -1,5 +1,6 @@
 #include "ui/pages/history/revision_list.hpp"
 
+#include "policy/changes.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/widgets/button.hpp"

@@ -3,6 +3,7 @@
 #include <QDateTime>
 #include <span>
 
+#include "policy/changes.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/widgets/button.hpp"

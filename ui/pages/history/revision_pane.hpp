@@ -1,5 +1,6 @@
 #pragma once
 
+#include "policy/changes.hpp"
 #include "ui/pages/console.hpp"
 
 class QVBoxLayout;

@@ -2,7 +2,7 @@
 
 // The gateway's usage rows, summed for the History page. Periods are in UTC, as budgets are.
 
-#include "gateway/admin/calls.hpp"
+#include "admin/calls.hpp"
 #include "ui/widgets/bar_chart.hpp"
 
 namespace sluice::ui {

@@ -1,5 +1,6 @@
 #include "ui/pages/inspector/suggest_panel.hpp"
 
+#include "sim/what_if/suggest.hpp"
 #include "ui/models/words.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/label.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/what_if/suggest.hpp"
 #include "ui/models/limit_edit.hpp"
 #include "ui/pages/console.hpp"
 

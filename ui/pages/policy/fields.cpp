@@ -118,10 +118,6 @@ bool countsTokenRate(Unit unit) {
   return !isHeld(unit) && unit != Unit::Requests && unit != Unit::Usd;
 }
 
-bool canFreeCached(Unit unit) {
-  return unit == Unit::Tokens || unit == Unit::InputTokens || unit == Unit::Usd;
-}
-
 /// The value carries over between token rates. Fields that the new unit cannot have are removed.
 Tree changeUnit(const Tree& limit, const std::string& chosen) {
   const Unit unit = *fromName<Unit>(chosen);

@@ -4,7 +4,7 @@
 #include <QCheckBox>
 #include <cmath>
 
-#include "policy/export.hpp"
+#include "policy/toml_text.hpp"
 #include "ui/pages/policy/sections.hpp"
 #include "ui/widgets/field.hpp"
 #include "ui/widgets/label.hpp"

@@ -1,6 +1,6 @@
 #include "ui/pages/policy/sections.hpp"
 
-#include "policy/parse.hpp"
+#include "policy/config.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sluice::ui {
@@ -33,19 +33,6 @@ void overlayLimits(std::vector<PlacedLimit>& limits, const Tree& policy, const P
 }
 
 }  // namespace
-
-Path below(Path path, const Path& more) {
-  path.insert(path.end(), more.begin(), more.end());
-  return path;
-}
-
-const Tree& tableAt(const Tree& tree, const Path& path) {
-  static const Tree none;
-  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every result points into `tree`
-  if (path.empty()) return tree;
-  const boost::json::value* value = valueAt(tree, path);
-  return value && value->is_object() ? value->get_object() : none;
-}
 
 QString Section::id() const {
   return qs(formatPath(scope()));

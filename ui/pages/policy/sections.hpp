@@ -9,10 +9,6 @@
 
 namespace sluice::ui {
 
-Path below(Path path, const Path& more);
-/// Empty if no table is there.
-const Tree& tableAt(const Tree& tree, const Path& path);
-
 struct Section {
   enum class Kind { Limits, Queue, Plan, Model, Tenant, User };
 

@@ -1,6 +1,6 @@
 #include "ui/pages/policy/source_view.hpp"
 
-#include "policy/export.hpp"
+#include "policy/toml_text.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sluice::ui {

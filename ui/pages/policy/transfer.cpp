@@ -3,9 +3,10 @@
 #include <QFileInfo>
 #include <set>
 
-#include "base/text.hpp"
+#include "base/file.hpp"
+#include "policy/changes.hpp"
 #include "policy/config.hpp"
-#include "policy/export.hpp"
+#include "policy/toml_text.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/widgets/dialog.hpp"

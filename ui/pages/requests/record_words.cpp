@@ -156,8 +156,7 @@ QString particularsText(const DecisionRecord& record) {
   const bool statesOnlyTheFit =
       record.reason == Reason::RateLimit || record.reason == Reason::Budget;
   if (record.retryAfter && statesOnlyTheFit) {
-    const Duration told = std::chrono::ceil<std::chrono::seconds>(*record.retryAfter);
-    text += " Told to retry in " + durationText(std::max<Duration>(told, 1s)) + ".";
+    text += " Told to retry in " + durationText(retryAfterSeconds(*record.retryAfter)) + ".";
   }
   return text;
 }

@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <QPainter>
 
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/layout.hpp"

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 
 namespace sluice::ui {
 namespace {

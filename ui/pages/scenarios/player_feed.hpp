@@ -2,7 +2,7 @@
 
 #include <QTimer>
 
-#include "sim/player_view.hpp"
+#include "sim/player/player_view.hpp"
 #include "ui/link/session.hpp"
 
 namespace sluice::ui {

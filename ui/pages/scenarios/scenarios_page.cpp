@@ -4,7 +4,7 @@
 #include <QFileDialog>
 #include <QSaveFile>
 
-#include "base/text.hpp"
+#include "base/file.hpp"
 #include "ui/pages/scenarios/chat_pane.hpp"
 #include "ui/pages/scenarios/traffic_panel.hpp"
 #include "ui/pages/scenarios/transport_bar.hpp"

@@ -4,7 +4,7 @@
 #include <QScrollArea>
 #include <cmath>
 
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 #include "ui/models/words.hpp"
 #include "ui/widgets/layout.hpp"
 

@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <QFileDialog>
 
-#include "sim/player.hpp"
+#include "sim/player/player.hpp"
 #include "ui/widgets/chart_axis.hpp"
 #include "ui/widgets/layout.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/player_view.hpp"
+#include "sim/player/player_view.hpp"
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/chart.hpp"
 #include "ui/widgets/field.hpp"

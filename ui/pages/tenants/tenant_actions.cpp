@@ -1,6 +1,6 @@
 #include "ui/pages/tenants/tenant_actions.hpp"
 
-#include "base/text.hpp"
+#include "base/instant.hpp"
 #include "policy/quantity.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"

@@ -1,0 +1,1 @@
+sluice_library(json PUBLIC sluice_base Boost::json)
