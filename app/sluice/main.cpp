@@ -12,6 +12,7 @@
 #include "policy/quantity.hpp"
 #include "ui/link/remote_link.hpp"
 #include "ui/shell/launcher.hpp"
+#include "ui/widgets/choice.hpp"
 
 namespace {
 
@@ -38,7 +39,8 @@ void describeOptions(CLI::App& command, Arguments& arguments) {
   auto* connect =
       command.add_option("--connect", arguments.connect, "Attach to a running gateway's admin API")
           ->type_name("URL")
-          ->excludes("--config", "--upstream", "--scenario", "--listen", "--state-dir", "--store");
+          ->excludes("--config", "--upstream", "--scenario", "--listen", "--admin-listen",
+                     "--state-dir", "--store", "--threads");
   command.add_option("--ca-file", arguments.caFile, "Also trust these certificates when attaching")
       ->check(CLI::ExistingFile);
   command.add_flag("--start", arguments.start, "Open the start screen")

@@ -45,6 +45,11 @@ struct Command {
   std::string actor;
   std::string note;                     ///< left empty, undos and key commands get their own
   std::optional<std::int64_t> ifMatch;  ///< the revision that the sender last saw
+
+  /// As against an undo, or a change of keys, which no undo takes back in full.
+  bool isEdit() const {
+    return std::holds_alternative<Patch>(action) || std::holds_alternative<Replace>(action);
+  }
 };
 
 enum class Status : std::uint8_t {

@@ -18,6 +18,7 @@ public:
   static Document load(const std::filesystem::path& file);
 
   const Tree& tree() const { return tree_; }
+  const std::string& text() const { return text_; }
   const std::string& name() const { return name_; }
 
   /// Throws Invalid with each problem's line, in the order of the lines.

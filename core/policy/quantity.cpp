@@ -231,6 +231,10 @@ Rate parseRate(std::string_view text, Unit unit) {
   return {parseAmount(amount, unit), *period};
 }
 
+bool hasPeriod(std::string_view text) {
+  return splitRate(normalised(text)).has_value();
+}
+
 std::string spellRate(const Rate& rate, Unit unit) {
   constexpr std::array<std::pair<Duration, std::string_view>, 5> named = {
       {{1s, "s"}, {1min, "min"}, {1h, "hour"}, {24h, "day"}, {kMonth, "month"}}};

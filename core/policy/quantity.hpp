@@ -23,6 +23,7 @@ std::string spellAmount(std::int64_t amount, Unit unit = Unit::Tokens);  ///< 20
 
 /// `20k/min`, `20,000 per minute`, `5/10s`, `$500 a month`.
 Rate parseRate(std::string_view text, Unit unit = Unit::Tokens);
+bool hasPeriod(std::string_view text);  ///< whether it is written as a rate, rightly or not
 std::string spellRate(const Rate& rate, Unit unit = Unit::Tokens);  ///< 20k/min, 500/month
 
 /// `8s`, `500 ms`, `1m30s`, `2 hours`.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "telemetry/snapshot.hpp"
 
 namespace sluice::telemetry {
@@ -40,5 +42,7 @@ struct TenantDetail {
 BOOST_DESCRIBE_STRUCT(TenantDetail, (),
                       (at, row, total, limits, refusals, hints, window, activeUsers, users, models,
                        typicalReserved, typicalInput, typicalOutput))
+
+using DetailPtr = std::shared_ptr<const TenantDetail>;
 
 }  // namespace sluice::telemetry

@@ -3,6 +3,7 @@
 // A gateway at an instant, as it is pushed to consoles. It holds one short row for each tenant;
 // details, charts and decisions are asked for. Names of users and models are clients' text.
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -22,11 +23,12 @@ struct Level {
   Mode mode = Mode::Enforce;
   std::int64_t size = 0;       ///< in force: the limit's own, boosted or adapted
   std::int64_t available = 0;  ///< negative in debt
-  std::int64_t reserved = 0;   ///< by running requests; the rest of `size` is spent
+  std::int64_t reserved = 0;   ///< by running requests
   std::int64_t subjectsOut = 0;
 
   /// From 0 to 1.
   double shareLeft() const;
+  std::int64_t spent() const { return std::max<std::int64_t>(size - available - reserved, 0); }
   bool operator==(const Level&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(Level, (), (limit, unit, per, mode, size, available, reserved, subjectsOut))

@@ -3,7 +3,9 @@
 #include "ui/models/limit_edit.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/chart.hpp"
+#include "ui/widgets/choice.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/slider.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::test {

@@ -1,14 +1,17 @@
 #include "input.hpp"
 
 #include <QApplication>
+#include <QPointer>
 #include <QScrollArea>
 #include <QTest>
 
 #include "support/files.hpp"
 #include "support/http.hpp"
 #include "ui/widgets/button.hpp"
+#include "ui/widgets/choice.hpp"
 #include "ui/widgets/field.hpp"
 #include "ui/widgets/label.hpp"
+#include "ui/widgets/slider.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::test {
@@ -81,9 +84,15 @@ void pointAt(QWidget& widget, std::optional<QPoint> at) {
 
 void click(QWidget& widget, std::optional<QPoint> at) {
   activate(widget);
-  const QPoint where = reach(widget, at);
-  QTest::mouseMove(handleOf(widget), where);
-  QTest::mouseClick(handleOf(widget), Qt::LeftButton, {}, where);
+  QWindow* window = handleOf(widget);
+  // Each step handles events, and a banner that comes or goes meanwhile moves the whole page.
+  auto place = [alive = QPointer(&widget), at, last = reach(widget, at)]() mutable {
+    if (alive) last = alive->mapTo(alive->window(), at.value_or(alive->rect().center()));
+    return last;
+  };
+  QTest::mouseMove(window, place());
+  QTest::mousePress(window, Qt::LeftButton, {}, place());
+  QTest::mouseRelease(window, Qt::LeftButton, {}, place());
 }
 
 void clickButton(const QWidget& within, const QString& name) {

@@ -3,6 +3,7 @@
 // Working a window as a person does. Events go in at the QWindow, so they meet whatever is really
 // under the pointer or has the focus, and shortcuts see them first.
 
+#include <QAbstractButton>
 #include <QKeySequence>
 #include <QWidget>
 #include <functional>

@@ -5,6 +5,7 @@
 #include "ui/link/remote_link.hpp"
 #include "ui/models/limit_edit.hpp"
 #include "ui/models/limit_words.hpp"
+#include "ui/models/log_scale.hpp"
 #include "ui/models/words.hpp"
 #include "ui/shell/attention.hpp"
 

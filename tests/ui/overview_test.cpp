@@ -4,9 +4,10 @@
 #include "rig.hpp"
 #include "sim/player/player.hpp"
 #include "ui/models/tenant_table.hpp"
-#include "ui/widgets/card.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/chart.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/slider.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::test {

@@ -2,7 +2,7 @@
 #include "policy/keys.hpp"
 #include "ui/link/local_link.hpp"
 #include "ui/pages/queue/lane_bar.hpp"
-#include "ui/widgets/card.hpp"
+#include "ui/widgets/banner.hpp"
 
 namespace sluice::test {
 namespace {

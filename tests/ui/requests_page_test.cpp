@@ -4,7 +4,6 @@
 
 #include "page_input.hpp"
 #include "ui/pages/requests/record_words.hpp"
-#include "ui/widgets/card.hpp"
 #include "ui/widgets/chart.hpp"
 #include "ui/widgets/field.hpp"
 

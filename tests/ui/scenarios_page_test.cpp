@@ -8,6 +8,9 @@
 #include "rig.hpp"
 #include "ui/pages/scenarios/variant_card.hpp"
 #include "ui/widgets/button.hpp"
+#include "ui/widgets/chart.hpp"
+#include "ui/widgets/combo_box.hpp"
+#include "ui/widgets/slider.hpp"
 
 namespace sluice::test {
 namespace {

@@ -9,11 +9,12 @@
 #include "ui/link/remote_link.hpp"
 #include "ui/shell/gateways.hpp"
 #include "ui/shell/launcher.hpp"
-#include "ui/widgets/card.hpp"
 #include "ui/widgets/chart.hpp"
 #include "ui/widgets/dialog.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/slider.hpp"
 #include "ui/widgets/table.hpp"
+#include "ui/widgets/tile.hpp"
 
 namespace sluice::test {
 namespace {

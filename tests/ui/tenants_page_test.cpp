@@ -4,9 +4,9 @@
 
 #include "page_input.hpp"
 #include "policy/keys.hpp"
-#include "ui/widgets/card.hpp"
 #include "ui/widgets/chart.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/tile.hpp"
 
 namespace sluice::test {
 namespace {

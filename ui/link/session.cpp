@@ -133,8 +133,7 @@ void Session::fetchPolicy(std::function<void()> then) {
 
 void Session::command(control::Command command, QObject* context, Answer done, bool joinsLast) {
   command.actor = operatorName();
-  const bool isEdit = std::holds_alternative<control::Patch>(command.action) ||
-                      std::holds_alternative<control::Replace>(command.action);
+  const bool isEdit = command.isEdit();
   const auto answer = [alive = QPointer(context),
                        done = std::move(done)](const control::Result& r) {
     if (alive && done) done(r);

@@ -2,13 +2,6 @@
 
 namespace sluice::ui {
 
-QString scopeText(Unit unit, Per per) {
-  QString what = unit == Unit::Concurrency && per != Per::Tenant ? "in flight" : unitText(unit);
-  if (per == Per::Tenant) return what;
-  if (per == Per::Global) return what + ", shared by all";
-  return what + " per " + subjectText(per);
-}
-
 Text spendOrDash(std::int64_t nanoUsd) {
   return nanoUsd > 0 ? Text(amountText(Unit::Usd, nanoUsd)) : muted(kDash);
 }
@@ -24,9 +17,41 @@ Cell actionCell(const QString& word, const QString& readOnlyReason) {
           .isLink = enabled};
 }
 
-NumberFormat amountFormat(Unit unit) {
-  if (unit != Unit::Usd) return compactText;
-  return [](double nanos) { return amountText(Unit::Usd, qRound64(nanos)); };
+Level barOf(const telemetry::Level& level) {
+  const double size = static_cast<double>(std::max<std::int64_t>(level.size, 1));
+  Level bar{.available = level.shareLeft(),
+            .reserved = static_cast<double>(level.reserved) / size,
+            .inDebt = level.available < 0};
+  if (level.mode != Mode::Enforce) bar.tone = Tone::Muted;
+  return bar;
+}
+
+Cell levelCell(const std::optional<telemetry::Level>& level) {
+  if (!level) return {.text = muted("No limit"), .number = 2};
+  QString tip =
+      QString("%1: %2 of %3 available, %4 reserved")
+          .arg(qs(level->limit), amountText(level->unit, level->available),
+               amountText(level->unit, level->size), amountText(level->unit, level->reserved));
+  if (level->per > Per::Tenant) {
+    const QString subject = subjectText(level->per);
+    tip +=
+        QString("\nThe emptiest %1; %2 out").arg(subject, countText(level->subjectsOut, subject));
+  }
+  if (level->mode == Mode::Shadow) tip += "\nIn shadow: it refuses nothing";
+  return {.text = percentText(level->shareLeft()),
+          .picture = barOf(*level),
+          .number = level->shareLeft(),
+          .tip = tip};
+}
+
+Cell stateCell(telemetry::TenantState state) {
+  return {.text = stateText(state),
+          .picture = PillMark{toneOf(state)},
+          .number = -static_cast<double>(state)};
+}
+
+void showShare(Tile& tile, std::optional<double> share, const Text& foot, Tone tone) {
+  tile.set(percentText(share).remove('%'), share ? "%" : "", foot, tone);
 }
 
 }  // namespace sluice::ui

@@ -18,6 +18,9 @@ struct LimitKey {
 /// Null if there is none.
 const Limit* findLimit(const Policy& policy, const LimitKey& key);
 
+/// The one that a tenant's own limit stands in place of, or null.
+const Limit* inheritedLimit(const Policy& policy, const LimitKey& key);
+
 /// Where an edit goes: to the tenant itself, so that no other tenant's limit moves with it.
 Path editPathOf(const LimitKey& key);
 
@@ -30,28 +33,5 @@ Tree amountFields(const Limit& limit, std::int64_t amount);
 
 /// The fields for a value as typed: `20k/min`, or an amount alone. Throws an Error.
 Tree typedFields(const Limit& limit, std::string_view text);
-
-/// The value that the tenant would inherit if it had no limit of that name itself, as written.
-struct Inherited {
-  Origin origin;
-  std::string value;
-};
-std::optional<Inherited> inheritedLimit(const Tree& tree, const Policy& policy,
-                                        const LimitKey& key);
-
-/// Three decades round a value, for a slider. Its positions stand for numbers of two digits.
-class LogScale {
-public:
-  LogScale(double around, double least);
-
-  double valueAt(double fraction) const;
-  double fractionOf(double value) const;
-  /// Whether there is room to move both ways from `value`.
-  bool suits(double value) const;
-
-private:
-  double least_;
-  double low_;
-};
 
 }  // namespace sluice::ui

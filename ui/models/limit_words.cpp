@@ -66,11 +66,7 @@ QString limitKindText(const Limit& limit) {
   QString text = capitalised(unitText(limit.unit).toStdString());
   text += limit.per == Per::Global ? " of all traffic" : " for each " + subjectText(limit.per);
   if (!isHeld(limit.unit)) text += ", by " + qs(nameOf(limit.quota.algorithm)).replace('-', ' ');
-  const Filter& filter = limit.filter;
-  for (const std::string& only :
-       {filter.endpoint, filter.model, filter.upstream, filter.priority}) {
-    if (!only.empty()) text += ", only " + qs(only);
-  }
+  text += filterText(limit.filter);
   return text + (limit.onExceed == OnExceed::Queue ? ". Past it, requests wait."
                                                    : ". Past it, requests are refused.");
 }

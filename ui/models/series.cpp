@@ -6,6 +6,8 @@
 #include <boost/describe/members.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include "ui/models/words.hpp"
+
 namespace sluice::ui {
 namespace {
 
@@ -59,6 +61,37 @@ std::vector<float> movingAverage(std::span<const float> values, std::size_t coun
     means.push_back(taken > 0 ? sum / static_cast<float>(taken) : telemetry::kUnknown);
   }
   return means;
+}
+
+std::vector<QPointF> pointsOf(const telemetry::Series& series, std::span<const float> values) {
+  std::vector<QPointF> points;
+  points.reserve(values.size());
+  Time end = series.start;
+  for (const float value : values) points.emplace_back(chartTime(end += series.step), value);
+  return points;
+}
+
+ChartLine lineOf(const telemetry::Series& series, float telemetry::Point::* field,
+                 const QString& name, Tone tone) {
+  std::vector<float> values;
+  values.reserve(series.points.size());
+  for (const telemetry::Point& point : series.points) values.push_back(point.*field);
+  // Counted by the second, a rate is mostly noise. Waits are left alone: their spikes matter.
+  const bool isWait = std::isnan(telemetry::Point().*field);
+  const bool isFine = series.step <= 1s && series.step * std::ssize(values) > 61s;
+  return {name, tone, pointsOf(series, isFine && !isWait ? movingAverage(values, 5) : values)};
+}
+
+std::vector<ChartLine> laneLines(const telemetry::Series& series) {
+  using telemetry::Point;
+  return {lineOf(series, &Point::queuedInteractive, "interactive", Tone::Wait),
+          lineOf(series, &Point::queuedStandard, "standard", Tone::Ok),
+          lineOf(series, &Point::queuedBatch, "batch", Tone::Muted)};
+}
+
+NumberFormat amountFormat(Unit unit) {
+  if (unit != Unit::Usd) return compactText;
+  return [](double nanos) { return amountText(Unit::Usd, qRound64(nanos)); };
 }
 
 }  // namespace sluice::ui

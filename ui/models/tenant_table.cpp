@@ -1,5 +1,6 @@
 #include "ui/models/tenant_table.hpp"
 
+#include "ui/models/cells.hpp"
 #include "ui/models/series.hpp"
 #include "ui/models/words.hpp"
 

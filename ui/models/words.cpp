@@ -1,11 +1,8 @@
 #include "ui/models/words.hpp"
 
-#include <QDateTime>
-
 #include "admission/explain.hpp"
 #include "base/format.hpp"
 #include "policy/quantity.hpp"
-#include "ui/models/series.hpp"
 
 namespace sluice::ui {
 
@@ -39,7 +36,15 @@ QString secondsText(double seconds) {
 }
 
 QString clockText(Time time) {
-  return QDateTime::fromSecsSinceEpoch(time.time_since_epoch() / 1s).toString("HH:mm:ss");
+  return dateTimeOf(time).toString("HH:mm:ss");
+}
+
+QString dateTimeText(Time time) {
+  return dateTimeOf(time).toString("d MMM HH:mm:ss");
+}
+
+QDateTime dateTimeOf(Time time) {
+  return QDateTime::fromSecsSinceEpoch(time.time_since_epoch() / 1s);
 }
 
 QString amountText(Unit unit, std::int64_t amount) {
@@ -91,56 +96,18 @@ Tone toneOf(TenantState state) {
   return Tone::No;
 }
 
-Level barOf(const telemetry::Level& level) {
-  const double size = static_cast<double>(std::max<std::int64_t>(level.size, 1));
-  Level bar{.available = level.shareLeft(),
-            .reserved = static_cast<double>(level.reserved) / size,
-            .inDebt = level.available < 0};
-  if (level.mode != Mode::Enforce) bar.tone = Tone::Muted;
-  return bar;
+QString scopeText(Unit unit, Per per) {
+  QString what = unit == Unit::Concurrency && per != Per::Tenant ? "in flight" : unitText(unit);
+  if (per == Per::Tenant) return what;
+  if (per == Per::Global) return what + ", shared by all";
+  return what + " per " + subjectText(per);
 }
 
-Cell levelCell(const std::optional<telemetry::Level>& level) {
-  if (!level) return {.text = muted("No limit"), .number = 2};
-  QString tip =
-      QString("%1: %2 of %3 available, %4 reserved")
-          .arg(qs(level->limit), amountText(level->unit, level->available),
-               amountText(level->unit, level->size), amountText(level->unit, level->reserved));
-  if (level->per > Per::Tenant) {
-    const QString subject = subjectText(level->per);
-    tip +=
-        QString("\nThe emptiest %1; %2 out").arg(subject, countText(level->subjectsOut, subject));
-  }
-  if (level->mode == Mode::Shadow) tip += "\nIn shadow: it refuses nothing";
-  return {.text = percentText(level->shareLeft()),
-          .picture = barOf(*level),
-          .number = level->shareLeft(),
-          .tip = tip};
-}
-
-Cell stateCell(TenantState state) {
-  return {.text = stateText(state),
-          .picture = PillMark{toneOf(state)},
-          .number = -static_cast<double>(state)};
-}
-
-std::vector<QPointF> pointsOf(const telemetry::Series& series, std::span<const float> values) {
-  std::vector<QPointF> points;
-  points.reserve(values.size());
-  Time end = series.start;
-  for (const float value : values) points.emplace_back(chartTime(end += series.step), value);
-  return points;
-}
-
-ChartLine lineOf(const telemetry::Series& series, float telemetry::Point::* field,
-                 const QString& name, Tone tone) {
-  std::vector<float> values;
-  values.reserve(series.points.size());
-  for (const telemetry::Point& point : series.points) values.push_back(point.*field);
-  // Counted by the second, a rate is mostly noise. Waits are left alone: their spikes matter.
-  const bool isWait = std::isnan(telemetry::Point().*field);
-  const bool isFine = series.step <= 1s && series.step * std::ssize(values) > 61s;
-  return {name, tone, pointsOf(series, isFine && !isWait ? movingAverage(values, 5) : values)};
+QString filterText(const Filter& filter) {
+  QStringList parts = {qs(filter.endpoint), qs(filter.model), qs(filter.upstream),
+                       qs(filter.priority)};
+  parts.removeAll(QString());
+  return parts.isEmpty() ? "" : ", only " + parts.join(", ");
 }
 
 }  // namespace sluice::ui

@@ -1,11 +1,12 @@
 #pragma once
 
-// The gateway's values as every page words and draws them. What is unknown is a dash, never zero.
+// The gateway's values as every page words them. What is unknown is a dash, never zero.
 
-#include "telemetry/series.hpp"
+#include <QDateTime>
+#include <QStringList>
+
 #include "telemetry/snapshot.hpp"
-#include "ui/widgets/chart.hpp"
-#include "ui/widgets/table_model.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace sluice::ui {
 
@@ -20,6 +21,21 @@ QString secondsText(double seconds);                             ///< the same, 
 QString clockText(Time time);                                    ///< 14:06:31, local
 QString amountText(Unit unit, std::int64_t amount);              ///< 1,900, or $2.50
 QString capitalised(std::string_view word);
+QString dateTimeText(Time time);  ///< 4 Jan 14:06:31, local
+
+/// An enum's names as the options of a Choice, in the order of its values.
+template <NamedEnum Enum>
+QStringList optionsOf() {
+  QStringList options;
+  for (const std::string_view name : kNames<Enum>) options << capitalised(name);
+  return options;
+}
+
+/// Local, to the second.
+QDateTime dateTimeOf(Time time);
+
+/// ", only /v1/embeddings, batch"; empty if it lets everything by.
+QString filterText(const Filter& filter);
 
 /// A limit's value as it is typed: 20k/min, $500/month, 800.
 QString quotaText(Unit unit, std::int64_t amount, Duration period);
@@ -33,15 +49,7 @@ QString subjectText(Per per);
 QString stateText(telemetry::TenantState state);
 Tone toneOf(telemetry::TenantState state);
 
-/// A limit that is not enforced is grey.
-Level barOf(const telemetry::Level& level);
-/// The bar and the share left, or "No limit".
-Cell levelCell(const std::optional<telemetry::Level>& level);
-Cell stateCell(telemetry::TenantState state);
-
-/// One value for each of the series' points, as a chart takes them.
-std::vector<QPointF> pointsOf(const telemetry::Series& series, std::span<const float> values);
-ChartLine lineOf(const telemetry::Series& series, float telemetry::Point::* field,
-                 const QString& name, Tone tone);
+/// "tokens per user", "requests in flight", "tokens, all traffic".
+QString scopeText(Unit unit, Per per);
 
 }  // namespace sluice::ui

@@ -75,7 +75,7 @@ void Console::tune(const QString& tenant, const QString& limit) {
 }
 
 void Console::run(control::Command command, const Text& success, Answer then) {
-  const bool isEdit = std::holds_alternative<control::Patch>(command.action);
+  const bool isEdit = command.isEdit();
   session_.command(std::move(command), this,
                    [this, success, isEdit, then = std::move(then)](const control::Result& result) {
                      report(result, success, isEdit);

@@ -38,6 +38,9 @@ public:
   const QString& tenant() const { return tenant_; }
   void selectTenant(const QString& tenant);
 
+  /// The chosen tenant as the policy in force has it, or null.
+  const Tenant* tenantInForce() const { return session_.policy()->tenant(tenant_.toStdString()); }
+
   void go(const Place& place) { Q_EMIT wentTo(place); }
   /// The Requests page, with those of `tenant` (empty: anyone's) that match the further `terms`.
   void showRequests(const QString& tenant, const QString& terms = {}, bool explains = false);
@@ -50,6 +53,9 @@ public:
   }
   /// Sends a command at once, apart from the draft, and tells the operator `success` or the cause.
   void run(control::Command command, const Text& success, Answer then = {});
+  /// Tells the operator `success` and the gateway's notices, or else the cause.
+  void report(const control::Result& result, const Text& success, bool offersUndo);
+
   /// The draft's latest edit, or else this console's latest revision.
   void undo();
 
@@ -67,7 +73,6 @@ Q_SIGNALS:
 
 private:
   void moveAxis(const telemetry::Series& series);
-  void report(const control::Result& result, const Text& success, bool offersUndo);
 
   Session session_;
   Draft draft_;

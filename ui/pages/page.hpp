@@ -22,7 +22,7 @@ public:
 
   /// Whether there is a column on the right. The draft's Apply is in reach either way.
   virtual bool hasSidePane() const { return true; }
-  /// What that column holds, with its own margins; null for the inspector. It is asked for once,
+  /// What that column holds, with its own margins; null for the inspector. It is asked for at once,
   /// and the shell then owns it.
   virtual QWidget* sidePane() { return nullptr; }
 };

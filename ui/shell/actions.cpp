@@ -78,12 +78,10 @@ void Actions::addThemes() {
       {"Dark theme", Theme::Choice::Dark}};
   for (const auto& [text, choice] : choices) {
     QAction* action = themes->addAction(add(text));
-    const auto check = [action, own = choice] {
-      action->setChecked(Theme::instance().choice() == own);
-    };
     action->setCheckable(true);
-    check();
-    connect(&Theme::instance(), &Theme::changed, action, check);
+    followTheme(action,
+                [action, own = choice] { action->setChecked(Theme::instance().choice() == own); });
+
     connect(action, &QAction::triggered, this, [own = choice] { Theme::instance().choose(own); });
   }
 }

@@ -1,12 +1,9 @@
 #include "ui/shell/banners.hpp"
 
-#include <QClipboard>
-#include <QGuiApplication>
-#include <QPainter>
-
 #include "ui/link/local_link.hpp"
+#include "ui/pages/errands.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/card.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
@@ -67,59 +64,12 @@ void Banners::act(Notice::Remedy remedy) {
     case Notice::Remedy::RetryNow: return session.link().retryNow();
     case Notice::Remedy::ConnectAgain: return actions_.open->trigger();
     case Notice::Remedy::Discard: return actions_.discard->trigger();
-    case Notice::Remedy::CopyCurl:
-      QGuiApplication::clipboard()->setText(curlLine(session));
-      return console_.notify(Tone::Ok, "Copied. Paste it into a terminal.");
+    case Notice::Remedy::CopyCurl: return copyText(console_, curlLine(session), "the command");
     case Notice::Remedy::UseFreePort: break;
   }
   host::Options options = session.local()->options();
   options.listen = "127.0.0.1:0";
   session.local()->restart(std::move(options));
-}
-
-Toast::Toast(Console& console, QWidget* parent)
-    : QWidget(parent), banner_(new Banner), undo_(banner_->addButton("Undo")) {
-  auto* dismiss = new Button(Icon::Close, "Dismiss");
-  banner_->setObjectName("toast");
-  banner_->layout()->addWidget(dismiss);
-  setLayout(padded(column({banner_}), 1));
-  hide();
-  parent->installEventFilter(this);
-  expiry_.setSingleShot(true);
-  connect(&expiry_, &QTimer::timeout, this, &QWidget::hide);
-  connect(dismiss, &Button::clicked, this, &QWidget::hide);
-  connect(undo_, &Button::clicked, &console, &Console::undo);
-  // With new edits Undo would take those back, and not what the message is about.
-  connect(&console.draft(), &Draft::changed, this, [this, &console] {
-    if (!console.draft().isEmpty() && undo_->isVisible()) hide();
-  });
-  connect(&console, &Console::notified, this,
-          [this, &console](Tone tone, const Text& text, bool offersUndo) {
-            banner_->set(tone, text);
-            undo_->setVisible(offersUndo && console.draft().isEmpty());
-            show();
-            raise();
-            place();
-            expiry_.start(tone == Tone::Ok ? 8s : 20s);
-          });
-}
-
-void Toast::place() {
-  banner_->layout()->activate();
-  const QRect room = parentWidget()->rect().adjusted(32, 0, -32, -32);
-  const int across = std::min(sizeHint().width() + 8, room.width());
-  const int tall = heightForWidth(across);
-  setGeometry(room.center().x() - across / 2, room.bottom() - tall, across, tall);
-}
-
-bool Toast::eventFilter(QObject*, QEvent* event) {
-  if (event->type() == QEvent::Resize && isVisible()) place();
-  return false;
-}
-
-void Toast::paintEvent(QPaintEvent*) {
-  QPainter painter(this);
-  paintBox(painter, rect(), colors().panel, colors().edge, 9);
 }
 
 }  // namespace sluice::ui

@@ -32,23 +32,4 @@ private:
   QTimer countdown_;
 };
 
-/// Console::notify's passing message, floating over the foot of `parent`.
-class Toast : public QWidget {
-  Q_OBJECT
-
-public:
-  Toast(Console& console, QWidget* parent);
-
-protected:
-  bool eventFilter(QObject* watched, QEvent* event) override;
-  void paintEvent(QPaintEvent* event) override;
-
-private:
-  void place();
-
-  Banner* banner_;
-  Button* undo_;
-  QTimer expiry_;
-};
-
 }  // namespace sluice::ui

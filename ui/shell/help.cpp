@@ -4,6 +4,8 @@
 
 #include "ui/models/words.hpp"
 #include "ui/widgets/dialog.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {

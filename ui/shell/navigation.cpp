@@ -3,8 +3,8 @@
 #include <QPainter>
 
 #include "ui/pages/page.hpp"
+#include "ui/theme/box.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/card.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {

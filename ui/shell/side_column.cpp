@@ -24,10 +24,10 @@ SideColumn::SideColumn(Console& console, const Actions& actions)
   stack->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   panes_->addWidget(inspector_);
   setLayout(padded(column({back_, {stack, 1}, foot_}, 0), {1, 0, 0, 0}));
-  setFixedWidth(332);
+
   connect(back, &Button::clicked, this, [this] { showPane(pagePane_); });
   connect(&console.draft(), &Draft::changed, this, &SideColumn::refresh);
-  connect(&Theme::instance(), &Theme::changed, this, [this] { setFixedWidth(scaled(332)); });
+  followTheme(this, [this] { setFixedWidth(scaled(332)); });
   refresh();
 }
 

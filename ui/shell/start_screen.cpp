@@ -1,13 +1,15 @@
 #include "ui/shell/start_screen.hpp"
 
-#include <QFileDialog>
-
 #include "base/error.hpp"
 #include "ui/link/remote_link.hpp"
+#include "ui/pages/files.hpp"
 #include "ui/shell/gateways.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/icon_view.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
@@ -79,9 +81,8 @@ QWidget* StartScreen::makeGatewayCard() {
 }
 
 void StartScreen::chooseConfig() {
-  const QString file =
-      QFileDialog::getOpenFileName(this, "Open a config", {}, "TOML files (*.toml);;All files (*)");
-  if (!file.isEmpty()) Q_EMIT hostChosen({.config = file.toStdString()});
+  askFileToOpen(this, "Open a config", kTomlFiles,
+                [this](const QString& path) { Q_EMIT hostChosen({.config = path.toStdString()}); });
 }
 
 void StartScreen::chooseTypedGateway() {

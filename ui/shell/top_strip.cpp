@@ -4,8 +4,12 @@
 #include <QPainter>
 
 #include "ui/models/words.hpp"
+#include "ui/theme/box.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/card.hpp"
+#include "ui/widgets/choice.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/icon_view.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {

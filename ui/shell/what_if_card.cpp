@@ -2,6 +2,7 @@
 
 #include "ui/models/words.hpp"
 #include "ui/widgets/card.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {

@@ -14,6 +14,7 @@
 #include "ui/shell/navigation.hpp"
 #include "ui/shell/palette.hpp"
 #include "ui/shell/side_column.hpp"
+#include "ui/shell/toast.hpp"
 #include "ui/shell/top_strip.hpp"
 #include "ui/widgets/dialog.hpp"
 #include "ui/widgets/field.hpp"

@@ -20,22 +20,15 @@ const char* outlineOf(Icon icon) {
     case Icon::History: return "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M8 4.8V8l2.2 1.6";
     case Icon::Play: return "M4.5 2.8v10.4L13 8z";
     case Icon::Pause: return "M5.5 3v10M10.5 3v10";
-    case Icon::Restart: return "M2.8 6A5.5 5.5 0 1 1 2.6 9.5M2.3 2.5v3.7H6";
     case Icon::Search: return "M2.5 7a4.5 4.5 0 1 0 9 0 4.5 4.5 0 1 0-9 0M10.5 10.5l3 3";
     case Icon::Close: return "M4 4l8 8M12 4l-8 8";
     case Icon::Plus: return "M8 3v10M3 8h10";
-    case Icon::Check: return "M3 8.5l3.3 3.3L13 4.5";
-    case Icon::Copy: return "M5.5 5.5h8v8h-8zM2.5 10.5v-8h8";
     case Icon::Undo: return "M5.5 3l-3 3 3 3M2.5 6H10a3.5 3.5 0 0 1 0 7H6.5";
     case Icon::Trash: return "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9";
     case Icon::Key: return "M2 11a3 3 0 1 0 6 0 3 3 0 1 0-6 0M7.2 8.8L13 3M11 5l2 2";
     case Icon::Export: return "M8 2v8M5 7l3 3 3-3M2.5 11v2.5h11V11";
     case Icon::Import: return "M8 10V2M5 5l3-3 3 3M2.5 11v2.5h11V11";
     case Icon::Menu: return "M2.5 4h11M2.5 8h11M2.5 12h11";
-    case Icon::Help:
-      return "M1.5 8a6.5 6.5 0 1 0 13 0 6.5 6.5 0 1 0-13 0M6.2 6.4C6.3 4.2 9.8 4.2 9.8 6.4 9.8 7.7 "
-             "8 "
-             "7.7 8 9M8 11.3v.1";
     case Icon::Server: return "M2 2.5h12V7H2zM2 9h12v4.5H2zM4.5 4.75h.1M4.5 11.25h.1";
     case Icon::Plug: return "M6 1.5v3M10 1.5v3M4 4.5h8V7a4 4 0 0 1-8 0zM8 11v3.5";
     case Icon::Chevron: return "M4 6l4 4 4-4";

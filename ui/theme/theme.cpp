@@ -93,6 +93,11 @@ void Theme::apply() {
   Q_EMIT changed();
 }
 
+void followTheme(QObject* owner, const std::function<void()>& style) {
+  style();
+  QObject::connect(&Theme::instance(), &Theme::changed, owner, style);
+}
+
 const Colors& colors() {
   return Theme::instance().isDark() ? kDarkColors : kLightColors;
 }

@@ -3,6 +3,7 @@
 #include <QColor>
 #include <QFont>
 #include <QObject>
+#include <functional>
 
 namespace sluice::ui {
 
@@ -52,6 +53,9 @@ private:
   bool dark_ = false;
   bool largeType_ = false;
 };
+
+/// Runs `style` now, and after each change of the theme for as long as `owner` lives.
+void followTheme(QObject* owner, const std::function<void()>& style);
 
 const Colors& colors();
 QColor colorOf(Tone tone);

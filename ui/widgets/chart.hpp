@@ -3,16 +3,10 @@
 #include <QWidget>
 
 #include "ui/widgets/chart_axis.hpp"
+#include "ui/widgets/chart_line.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sluice::ui {
-
-struct ChartLine {
-  QString name;
-  Tone tone = Tone::Ok;
-  std::vector<QPointF> points;          ///< by x; a y of NaN is a gap
-  std::optional<std::size_t> category;  ///< a `categoryColor` in place of the tone's
-};
 
 /// A titled line chart, and the only user of Qt Charts. Its text equivalent is its accessible
 /// description.

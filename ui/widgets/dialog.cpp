@@ -37,4 +37,10 @@ void confirm(QWidget* parent, const QString& title, const Text& consequence, con
   dialog->open();
 }
 
+QLayout* labelled(const QString& name, QWidget* input, const QString& help) {
+  QVBoxLayout* lines = column({new Label(strong(name), Type::Small), input}, 4);
+  if (!help.isEmpty()) lines->addWidget(footnote(help));
+  return lines;
+}
+
 }  // namespace sluice::ui

@@ -32,4 +32,7 @@ private:
 void confirm(QWidget* parent, const QString& title, const Text& consequence, const QString& yes,
              std::function<void()> then);
 
+/// An input under its name, as in a dialog.
+QLayout* labelled(const QString& name, QWidget* input, const QString& help = {});
+
 }  // namespace sluice::ui

@@ -4,7 +4,7 @@
 #include <QPixmapCache>
 #include <cmath>
 
-#include "ui/widgets/card.hpp"
+#include "ui/theme/box.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -135,17 +135,6 @@ void BucketBar::set(const Level& level) {
 void BucketBar::paintEvent(QPaintEvent*) {
   QPainter painter(this);
   paintBucketBar(painter, rect(), level_);
-}
-
-void Sparkline::set(std::vector<float> values, Tone tone) {
-  values_ = std::move(values);
-  tone_ = tone;
-  update();
-}
-
-void Sparkline::paintEvent(QPaintEvent*) {
-  QPainter painter(this);
-  paintSparkline(painter, rect(), values_, tone_);
 }
 
 }  // namespace sluice::ui

@@ -64,19 +64,4 @@ private:
   Level level_;
 };
 
-class Sparkline : public QWidget {
-  Q_OBJECT
-
-public:
-  void set(std::vector<float> values, Tone tone);
-  QSize sizeHint() const override { return {72, 22}; }
-
-protected:
-  void paintEvent(QPaintEvent* event) override;
-
-private:
-  std::vector<float> values_;
-  Tone tone_ = Tone::Ok;
-};
-
 }  // namespace sluice::ui

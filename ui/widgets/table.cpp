@@ -5,10 +5,10 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
-#include <QScrollBar>
 #include <QToolTip>
 
-#include "ui/widgets/card.hpp"
+#include "ui/theme/box.hpp"
+#include "ui/widgets/gauges.hpp"
 
 namespace sluice::ui {
 namespace {

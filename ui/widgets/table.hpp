@@ -14,6 +14,16 @@ class Table : public QTableView {
 public:
   Table(const QString& name, std::vector<Column> columns, int rowHeight = 38);
 
+  /// A row for each of `items`, known by `idOf(item)`. `cellOf(item, column)` is kept, and is asked
+  /// only for the cells that are painted or sorted.
+  template <class ColumnName = int, class Item, class IdOf, class CellOf>
+  void setRows(std::vector<Item> items, const IdOf& idOf, CellOf cellOf) {
+    QStringList ids;
+    for (const Item& item : items) ids << asId(std::invoke(idOf, item));
+    setRows(std::move(ids), [all = std::move(items), cellOf](std::size_t index, int column) {
+      return cellOf(all[index], static_cast<ColumnName>(column));
+    });
+  }
   void setRows(QStringList ids, TableModel::CellSource source);
   const TableModel& rows() const { return *model_; }
 
@@ -55,6 +65,9 @@ private:
   class Header;
   class Delegate;
   class TypingWatch;
+
+  static QString asId(QString id) { return id; }
+  static QString asId(const std::string& id) { return qs(id); }
 
   /// Runs a change of the model, and finds the selected row again afterwards.
   void keepingSelection(const std::function<void()>& change);

@@ -66,7 +66,7 @@ const Setup& Scenario::variant(std::string_view variantName) const {
 }
 
 Scenario readScenario(const Document& document) {
-  Scenario scenario{.name = document.name()};
+  Scenario scenario{.name = document.name(), .text = document.text()};
   Setup own;
   std::vector<std::pair<std::string, std::string>> written;  // each variant's name and label
   scenario.config = readConfig(document, [&](Table& top) {

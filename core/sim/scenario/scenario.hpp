@@ -50,6 +50,7 @@ struct ClientScript {
 /// A config with traffic, a mock backend, and what the player says about them.
 struct Scenario {
   std::string name;  ///< what `loadScenario` takes: a shipped name, or the file's path
+  std::string text;  ///< as it was written, comments and all
   std::string title;
   std::string lesson;
   std::optional<Duration> duration;  ///< none: it plays without end

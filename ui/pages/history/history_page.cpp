@@ -6,7 +6,7 @@
 #include "ui/pages/history/revision_list.hpp"
 #include "ui/pages/history/usage_pane.hpp"
 #include "ui/pages/history/usage_view.hpp"
-#include "ui/widgets/button.hpp"
+#include "ui/widgets/choice.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
@@ -20,12 +20,11 @@ constexpr int kUsageView = 1;
 HistoryPage::HistoryPage(Console& console)
     : view_(new Choice("History's view", {"Revisions", "Usage and spend"})),
       views_(new QStackedLayout),
-      panes_(new QStackedWidget(this)) {
+      panes_(new QStackedWidget) {
   auto* revision = new RevisionPane(console);
   auto* tenant = new UsagePane(console.session());
   usage_ = new UsageView(console, *tenant);
-  // Until the shell takes it.
-  panes_->hide();
+
   panes_->addWidget(revision);
   panes_->addWidget(tenant);
   setLayout(column({row({view_, kStretch, usage_->controls()}), {views_, 1}}, kCardGap));

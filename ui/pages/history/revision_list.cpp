@@ -3,8 +3,8 @@
 #include "policy/changes.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
-#include "ui/widgets/button.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {

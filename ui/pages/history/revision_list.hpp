@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/pages/history/revision_pane.hpp"
+#include "ui/widgets/button.hpp"
 
 namespace sluice::ui {
 

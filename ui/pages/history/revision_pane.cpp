@@ -1,13 +1,15 @@
 #include "ui/pages/history/revision_pane.hpp"
 
-#include <QDateTime>
 #include <span>
 
 #include "policy/changes.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -37,10 +39,6 @@ QWidget* makeChangeCard(const Change& change) {
 
 QString revisionName(std::int64_t number) {
   return "r" + QString::number(number);
-}
-
-QString dateTimeText(Time time) {
-  return QDateTime::fromSecsSinceEpoch(time.time_since_epoch() / 1s).toString("d MMM HH:mm:ss");
 }
 
 RevisionPane::RevisionPane(Console& console)

@@ -23,7 +23,6 @@ struct RevisionEntry {
 using RevisionEntryPtr = std::shared_ptr<const RevisionEntry>;
 
 QString revisionName(std::int64_t number);  ///< r42
-QString dateTimeText(Time time);            ///< 4 Jan 14:06:31, local
 
 /// One revision's diff, and Undo.
 class RevisionPane : public QWidget {

@@ -2,7 +2,10 @@
 
 #include "ui/models/cells.hpp"
 #include "ui/pages/history/usage_sums.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/facts.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -57,11 +60,7 @@ void UsagePane::follow(const QString& tenant, admin::Grain grain) {
 void UsagePane::take(const std::vector<telemetry::UsageRow>& rows) {
   auto models = totalsBy(&telemetry::UsageRow::model, rows, Measure::Tokens);
   telemetry::UsageRow sum;
-  QStringList ids;
-  for (const telemetry::UsageRow& model : models) {
-    sum += model;
-    ids << qs(model.model);
-  }
+  for (const telemetry::UsageRow& model : models) sum += model;
   const auto known = [&](std::int64_t count) { return rows.empty() ? kDash : countText(count); };
   totals_->set({{"Requests", known(sum.requests)},
                 {"Refused", known(sum.refused)},
@@ -69,9 +68,7 @@ void UsagePane::take(const std::vector<telemetry::UsageRow>& rows) {
                 {"Of them cached", known(sum.cachedTokens)},
                 {"Output tokens", known(sum.outputTokens)},
                 {"Spend", spendOrDash(sum.nanoUsd).plain()}});
-  models_->setRows(std::move(ids), [models = std::move(models)](std::size_t i, int column) {
-    return modelUsageCell(models[i], column);
-  });
+  models_->setRows(std::move(models), &telemetry::UsageRow::model, modelUsageCell);
 }
 
 }  // namespace sluice::ui

@@ -1,7 +1,5 @@
 #include "ui/pages/history/usage_sums.hpp"
 
-#include <QDateTime>
-#include <QTimeZone>
 #include <unordered_map>
 
 #include "ui/models/words.hpp"
@@ -39,8 +37,7 @@ std::vector<Time> recentPeriods(admin::Grain grain, Time now) {
 
 QString periodText(admin::Grain grain, Time start) {
   constexpr std::array formats = {"HH:mm", "d MMM", "MMM yyyy"};
-  return QDateTime::fromSecsSinceEpoch(start.time_since_epoch() / 1s, QTimeZone::utc())
-      .toString(formats[indexOf(grain)]);
+  return dateTimeOf(start).toUTC().toString(formats[indexOf(grain)]);
 }
 
 QString stretchText(admin::Grain grain) {

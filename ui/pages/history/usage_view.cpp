@@ -1,11 +1,16 @@
 #include "ui/pages/history/usage_view.hpp"
 
 #include "ui/models/cells.hpp"
+#include "ui/models/series.hpp"
 #include "ui/pages/errands.hpp"
+#include "ui/pages/files.hpp"
 #include "ui/pages/history/usage_pane.hpp"
 #include "ui/pages/history/usage_sums.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/choice.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -122,20 +127,16 @@ void UsageView::showUsage() {
       std::move(labels), usageLayers(rows_, totals, periods_, measure),
       amountFormat(measure == Measure::Spend ? Unit::Usd : Unit::Tokens));
 
-  QStringList ids;
   double all = 0;
-  for (const telemetry::UsageRow& total : totals) {
-    ids << qs(total.tenant);
-    all += measureOf(total, measure);
+  for (const telemetry::UsageRow& total : totals) all += measureOf(total, measure);
+  tenants_->setRows<UsageColumn>(
+      std::move(totals), &telemetry::UsageRow::tenant,
+      [all, measure](const telemetry::UsageRow& total, UsageColumn column) {
+        return usageCell(total, all > 0 ? measureOf(total, measure) / all : 0, column);
+      });
+  if (const TableModel& rows = tenants_->rows(); tenants_->selectedId().isEmpty()) {
+    tenants_->select(rows.idAt(std::max(rows.rowOf(console_.tenant()), 0)));
   }
-  if (tenants_->selectedId().isEmpty() && !ids.isEmpty()) {
-    tenants_->select(ids.contains(console_.tenant()) ? console_.tenant() : ids.first());
-  }
-  tenants_->setRows(std::move(ids),
-                    [totals = std::move(totals), all, measure](std::size_t i, int column) {
-                      const double share = all > 0 ? measureOf(totals[i], measure) / all : 0;
-                      return usageCell(totals[i], share, static_cast<UsageColumn>(column));
-                    });
   pane_.follow(tenants_->selectedId(), grain());
 }
 

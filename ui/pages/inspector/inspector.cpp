@@ -4,11 +4,15 @@
 
 #include "ui/models/words.hpp"
 #include "ui/pages/inspector/limit_editor.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/card.hpp"
+#include "ui/widgets/choice.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 #include "ui/widgets/scroll_into_view.hpp"
+#include "ui/widgets/slider.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -71,7 +75,7 @@ Inspector::Inspector(Console& console)
 }
 
 QWidget* Inspector::makeShares() {
-  priority_ = new Choice("Priority", {"Interactive", "Standard", "Batch"});
+  priority_ = new Choice("Priority", optionsOf<Priority>());
   weightTitle_ = new Label;
   weight_ = (new Field("Weight value"))->fitted();
   weightSlider_ = new Slider("Weight");
@@ -121,8 +125,7 @@ void Inspector::showEvent(QShowEvent*) {
 void Inspector::refresh() {
   if (!isVisible()) return;
   const PolicyPtr policy = console_.draft().policy();
-  const auto found = policy->tenants.find(console_.tenant().toStdString());
-  const Tenant* tenant = found == policy->tenants.end() ? nullptr : &found->second;
+  const Tenant* tenant = policy->tenant(console_.tenant().toStdString());
   showHead(tenant);
   shares_->setVisible(tenant != nullptr);
   if (tenant) showShares(*tenant);

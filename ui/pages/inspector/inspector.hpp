@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/models/limit_edit.hpp"
+#include "ui/models/log_scale.hpp"
 #include "ui/pages/console.hpp"
 
 class QScrollArea;

@@ -1,13 +1,18 @@
 #include "ui/pages/inspector/limit_editor.hpp"
 
 #include "policy/quantity.hpp"
+#include "ui/models/cells.hpp"
 #include "ui/models/limit_words.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/inspector/suggest_panel.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/card.hpp"
+#include "ui/widgets/choice.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
+#include "ui/widgets/slider.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -50,7 +55,7 @@ LimitEditor::LimitEditor(Console& console, LimitKey key)
 
 QWidget* LimitEditor::makeDetails() {
   kind_ = footnote();
-  mode_ = new Choice(qs(key_.name) + " mode", {"Enforce", "Shadow", "Off"});
+  mode_ = new Choice(qs(key_.name) + " mode", optionsOf<Mode>());
   burst_ = (new Field(qs(key_.name) + " burst"))->fitted()->onWindow();
   burstRow_ = boxed(row({new Label("Burst"), kStretch, burst_}));
   inherit_ = new Button("Inherit again");
@@ -101,9 +106,8 @@ Text LimitEditor::originOf(const Limit& limit) const {
   if (inForce && valueOf(*inForce) != valueOf(limit) && !console_.draft().actsAtOnce()) {
     return note(mode + "was " + valueOf(*inForce));
   }
-  if (const auto inherited =
-          inheritedLimit(console_.draft().tree(), *console_.draft().policy(), key_)) {
-    return note(mode + qs(nameOf(inherited->origin.kind)) + " has " + qs(inherited->value));
+  if (const Limit* inherited = inheritedLimit(*console_.draft().policy(), key_)) {
+    return note(mode + qs(nameOf(inherited->origin.kind)) + " has " + valueOf(*inherited));
   }
   return note(mode + originText(limit.origin.kind, limit.origin.name));
 }
@@ -128,8 +132,7 @@ void LimitEditor::showDetails(const Limit& limit) {
   mode_->setCurrent(static_cast<int>(limit.mode));
   burstRow_->setVisible(limit.quota.algorithm == Algorithm::TokenBucket);
   burst_->setValue(qs(spellAmount(limit.quota.size, limit.unit)));
-  inherit_->setVisible(
-      inheritedLimit(console_.draft().tree(), *console_.draft().policy(), key_).has_value());
+  inherit_->setVisible(inheritedLimit(*console_.draft().policy(), key_) != nullptr);
 }
 
 void LimitEditor::slide(double fraction) {

@@ -3,6 +3,8 @@
 #include "sim/what_if/suggest.hpp"
 #include "ui/models/words.hpp"
 #include "ui/widgets/button.hpp"
+#include "ui/widgets/chart.hpp"
+#include "ui/widgets/choice.hpp"
 #include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 #include "ui/widgets/scroll_into_view.hpp"

@@ -1,10 +1,16 @@
 #include "ui/pages/overview/overview_page.hpp"
 
+#include "ui/models/series.hpp"
 #include "ui/models/tenant_table.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/overview/tiles.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/button.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/chart.hpp"
 #include "ui/widgets/field.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
@@ -102,17 +108,16 @@ void OverviewPage::showVerdict(const telemetry::Snapshot& snapshot) {
 
 void OverviewPage::showTenants(const telemetry::SnapshotPtr& snapshot) {
   std::vector<const telemetry::TenantRow*> shown = tenantsMatching(*snapshot, filter_->text());
-  QStringList ids;
-  for (const telemetry::TenantRow* tenant : shown) ids << qs(tenant->name);
+
   const QString all = countText(std::ssize(snapshot->tenants));
-  count_->setText(shown.size() == snapshot->tenants.size() ? all
-                                                           : countText(ids.size()) + " of " + all);
+  count_->setText(
+      shown.size() == snapshot->tenants.size() ? all : countText(std::ssize(shown)) + " of " + all);
   tenants_->setEmptyText(snapshot->tenants.empty() ? "The policy has no tenants yet."
                                                    : "No tenant matches the filter.");
-  tenants_->setRows(std::move(ids),
-                    [snapshot, shown = std::move(shown)](std::size_t i, int column) {
-                      return tenantCell(*shown[i], static_cast<TenantColumn>(column));
-                    });
+  tenants_->setRows<TenantColumn>(std::move(shown), &telemetry::TenantRow::name,
+                                  [snapshot](const telemetry::TenantRow* row, TenantColumn column) {
+                                    return tenantCell(*row, column);
+                                  });
 }
 
 void OverviewPage::showSeries(const telemetry::Series& series) {
@@ -121,11 +126,7 @@ void OverviewPage::showSeries(const telemetry::Series& series) {
                                    lineOf(series, &Point::refused, "refused", Tone::No),
                                    lineOf(series, &Point::shadowRefused, "shadow", Tone::Muted)},
                                   2));
-  std::vector<ChartLine> lanes =
-      withoutFlat({lineOf(series, &Point::queuedInteractive, "interactive", Tone::Wait),
-                   lineOf(series, &Point::queuedStandard, "standard", Tone::Ok),
-                   lineOf(series, &Point::queuedBatch, "batch", Tone::Muted)},
-                  0);
+  std::vector<ChartLine> lanes = withoutFlat(laneLines(series), 0);
   if (lanes.empty()) lanes.push_back(lineOf(series, &Point::queuedStandard, "queued", Tone::Wait));
   depth_->setLines(std::move(lanes));
   wait_->setLines({lineOf(series, &Point::waitP95, "p95", Tone::Wait),

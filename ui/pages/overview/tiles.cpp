@@ -1,5 +1,6 @@
 #include "ui/pages/overview/tiles.hpp"
 
+#include "ui/models/cells.hpp"
 #include "ui/models/words.hpp"
 #include "ui/widgets/layout.hpp"
 
@@ -25,9 +26,8 @@ QString briefUsd(std::int64_t nanos) {
 /// Against the global budget, or else the one that is nearest its end.
 Text spendText(const telemetry::Snapshot& snapshot) {
   const auto against = [](const telemetry::Level& budget, const QString& whose) {
-    const std::int64_t spent =
-        std::max<std::int64_t>(0, budget.size - budget.available - budget.reserved);
-    const QString words = QString("%1 of %2%3").arg(briefUsd(spent), briefUsd(budget.size), whose);
+    const QString words =
+        QString("%1 of %2%3").arg(briefUsd(budget.spent()), briefUsd(budget.size), whose);
     return budget.shareLeft() < 0.15 ? toned(Tone::Wait, words) : Text(words);
   };
   for (const telemetry::LimitView& limit : snapshot.limits) {
@@ -96,8 +96,7 @@ void OverviewTiles::showRefusals(const telemetry::Counters& minute) {
     upstream = minute.upstream429s > 0 ? upstream + ", errors: " : "Upstream errors: ";
     upstream += figure(minute.upstreamErrors);
   }
-  refused_->set(percentText(share).remove('%'), share ? "%" : "", upstream,
-                share >= 0.01 ? Tone::No : Tone::Text);
+  showShare(*refused_, share, upstream, share >= 0.01 ? Tone::No : Tone::Text);
   refused_->setToolTip(
       plainTip("Refused by this gateway in the last minute.\n" + upstream.plain()));
 }

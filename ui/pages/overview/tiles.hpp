@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/pages/console.hpp"
-#include "ui/widgets/card.hpp"
+#include "ui/widgets/tile.hpp"
 
 namespace sluice::ui {
 

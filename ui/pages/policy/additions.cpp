@@ -1,9 +1,11 @@
 #include "ui/pages/policy/additions.hpp"
 
 #include "ui/pages/policy/fields.hpp"
+#include "ui/widgets/button.hpp"
+#include "ui/widgets/combo_box.hpp"
 #include "ui/widgets/dialog.hpp"
 #include "ui/widgets/field.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
 namespace {

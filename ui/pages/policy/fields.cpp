@@ -114,10 +114,6 @@ Specs userFields(const Tree& policy) {
           flagField("Blocked", "blocked", "Its requests get 403.")};
 }
 
-bool countsTokenRate(Unit unit) {
-  return !isHeld(unit) && unit != Unit::Requests && unit != Unit::Usd;
-}
-
 /// The value carries over between token rates. Fields that the new unit cannot have are removed.
 Tree changeUnit(const Tree& limit, const std::string& chosen) {
   const Unit unit = *fromName<Unit>(chosen);
@@ -126,7 +122,7 @@ Tree changeUnit(const Tree& limit, const std::string& chosen) {
   for (const std::string_view name : kNames<Unit>) {
     if (!limit.contains(name)) continue;
     patch[name] = nullptr;
-    carriesOver = countsTokenRate(*fromName<Unit>(name)) && countsTokenRate(unit);
+    carriesOver = countsTokensOverTime(*fromName<Unit>(name)) && countsTokensOverTime(unit);
     if (carriesOver) patch[chosen] = limit.at(name);
   }
   if (!carriesOver) patch["burst"] = nullptr;
@@ -185,7 +181,7 @@ std::vector<FieldSpec> fieldsOf(const Limit& limit) {
                               optionsNamed(kNames<OnExceed>), "Refuse at once, or wait for room."));
   specs.push_back(choiceField("Mode", "mode", nameOf(limit.mode), optionsNamed(kNames<Mode>),
                               "In shadow it only counts what it would refuse."));
-  if (limit.unit == Unit::Concurrency && limit.per == Per::Global) {
+  if (limit.canAdapt()) {
     specs.push_back(flagField("Adaptive", "adaptive",
                               "The value is a ceiling, and the limit follows the server's knee."));
   }

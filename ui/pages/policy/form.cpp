@@ -6,6 +6,7 @@
 
 #include "policy/toml_text.hpp"
 #include "ui/pages/policy/sections.hpp"
+#include "ui/widgets/combo_box.hpp"
 #include "ui/widgets/field.hpp"
 #include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"

@@ -4,7 +4,9 @@
 #include "ui/pages/errands.hpp"
 #include "ui/pages/policy/fields.hpp"
 #include "ui/pages/policy/source_view.hpp"
+#include "ui/widgets/button.hpp"
 #include "ui/widgets/dialog.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
@@ -15,7 +17,7 @@ bool isKeyPath(const Path& path) {
 }
 
 /// Whom an edit to this limit reaches.
-Text reachOf(const Limit& limit, const Tree& policy) {
+Text reachOf(const Limit& limit, const Policy& policy) {
   const Text name = strong(qs(limit.origin.name), Tone::Text);
   switch (limit.origin.kind) {
     case Origin::Kind::Global:
@@ -56,8 +58,8 @@ void ItemPane::present(const Section& section, const Path& item) {
   section_ = section;
   item_ = item;
   const bool isKey = isKeyPath(item);
-  const std::optional<Limit> limit =
-      item.empty() || isKey ? std::nullopt : limitAt(console_.draft().tree(), item);
+  const std::vector<Limit> limits = limitsOf(*console_.draft().policy(), section);
+  const Limit* limit = item.empty() || isKey ? nullptr : limitNamed(limits, item.back());
   editor_->setVisible(isKey || limit);
   source_->parentWidget()->setVisible(!isKey && !limit);
   if (limit) return showLimit(*limit);
@@ -70,9 +72,9 @@ void ItemPane::present(const Section& section, const Path& item) {
 }
 
 void ItemPane::showLimit(const Limit& limit) {
-  const bool isOwn = item_ == below(section_.path, {"limits", limit.name});
+  const bool isOwn = item_ == section_.ownPathOf(limit);
   title_->setText(qs(limit.name));
-  place_->setText(reachOf(limit, console_.draft().tree()));
+  place_->setText(reachOf(limit, *console_.draft().policy()));
   override_->setVisible(!isOwn);
   remove_->setVisible(isOwn);
   form_->present(Path(item_), fieldsOf(limit));

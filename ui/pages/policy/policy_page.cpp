@@ -8,8 +8,9 @@
 #include "ui/pages/policy/section_view.hpp"
 #include "ui/pages/policy/transfer.hpp"
 #include "ui/widgets/button.hpp"
+#include "ui/widgets/card.hpp"
 #include "ui/widgets/field.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -29,9 +30,6 @@ PolicyPage::PolicyPage(Console& console)
       index_(new Table("Sections", {{"Section", 100, 1}, {"", 62, 0, Qt::AlignRight}}, 34)),
       view_(new SectionView(console)),
       pane_(new ItemPane(console)) {
-  // Until the shell takes it.
-  pane_->setParent(this);
-  pane_->hide();
   setLayout(row({makeIndex(), {view_, 1}}, kPageMargin));
 
   connect(&console.draft(), &Draft::changed, this, [this] {
@@ -109,22 +107,18 @@ void PolicyPage::showDraft() {
 void PolicyPage::showIndex() {
   if (!sections_) return;
   const QString sought = filter_->text().trimmed();
-  QStringList ids;
   std::vector<const Section*> shown;
   for (const Section& section : *sections_) {
-    QString id = section.id();
-    if (!id.contains(sought, Qt::CaseInsensitive) &&
-        !section.title().contains(sought, Qt::CaseInsensitive)) {
-      continue;
+    if (section.id().contains(sought, Qt::CaseInsensitive) ||
+        section.title().contains(sought, Qt::CaseInsensitive)) {
+      shown.push_back(&section);
     }
-    ids << std::move(id);
-    shown.push_back(&section);
   }
   index_->release();
-  index_->setRows(std::move(ids), [&draft = console_.draft(), all = sections_,
-                                   shown = std::move(shown)](std::size_t i, int column) {
-    return sectionCell(*shown[i], draft.touches(shown[i]->scope()), column);
-  });
+  index_->setRows(std::move(shown), &Section::id,
+                  [&draft = console_.draft(), all = sections_](const Section* section, int column) {
+                    return sectionCell(*section, draft.touches(section->scope()), column);
+                  });
   index_->select(chosen().id());
 }
 

@@ -5,8 +5,10 @@
 #include "ui/pages/policy/additions.hpp"
 #include "ui/pages/policy/fields.hpp"
 #include "ui/pages/policy/source_view.hpp"
-#include "ui/widgets/dialog.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/button.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -21,13 +23,6 @@ std::vector<Column> ruleColumns() {
 
 QString itemId(const Path& path) {
   return qs(formatPath(path));
-}
-
-QString filterWords(const Filter& filter) {
-  QStringList parts = {qs(filter.endpoint), qs(filter.model), qs(filter.upstream),
-                       qs(filter.priority)};
-  parts.removeAll(QString());
-  return parts.isEmpty() ? "" : ", only " + parts.join(", ");
 }
 
 Cell ruleCell(const Limit& limit, bool isOwn, bool changed, RuleColumn column) {
@@ -49,14 +44,14 @@ Cell ruleCell(const Limit& limit, bool isOwn, bool changed, RuleColumn column) {
                           ? QString("Held while running")
                           : capitalised(nameOf(limit.quota.algorithm)).replace('-', ' '),
               .detail = (limit.onExceed == OnExceed::Queue ? "queues" : "refuses") +
-                        filterWords(limit.filter)};
+                        filterText(limit.filter)};
     case RuleColumn::Mode: break;
   }
   constexpr std::array tones = {Tone::Ok, Tone::Wait, Tone::Muted};
   return {.text = capitalised(nameOf(limit.mode)), .picture = PillMark{tones[indexOf(limit.mode)]}};
 }
 
-QString aboutSection(const Section& section, const Tree& policy) {
+QString aboutSection(const Section& section, const Policy& policy) {
   switch (section.kind) {
     case Section::Kind::Limits: return "They apply to all traffic, whatever its tenant.";
     case Section::Kind::Queue: return "Where requests wait when a limit that queues has no room.";
@@ -130,7 +125,7 @@ void SectionView::present(const Section& section) {
   if (section.path != section_.path) item_.clear();
   section_ = section;
   title_->setText(section.title());
-  about_->setText(aboutSection(section, policy));
+  about_->setText(aboutSection(section, *console_.draft().policy()));
   addUser_->setVisible(section.kind == Section::Kind::Tenant);
   remove_->setVisible(!section.kindText().isEmpty());
 
@@ -159,22 +154,16 @@ void SectionView::chooseItem(const Path& path) {
 
 void SectionView::showLimits() {
   const Draft& draft = console_.draft();
-  QStringList ids;
-  std::vector<std::array<Cell, 4>> cells;
-  for (const auto& [path, limit] : limitsOf(draft.tree(), section_)) {
-    const bool isOwn = path == below(section_.path, {"limits", limit.name});
-    ids << itemId(path);
-    items_.push_back(path);
-    auto& line = cells.emplace_back();
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      line[i] = ruleCell(limit, isOwn, draft.touches(path), static_cast<RuleColumn>(i));
-    }
-  }
+  std::vector<Limit> limits = limitsOf(*draft.policy(), section_);
+  for (const Limit& limit : limits) items_.push_back(section_.pathOf(limit));
   limitsCard_->setVisible(section_.hasLimits());
   limits_->release();
-  limits_->setRows(std::move(ids), [cells = std::move(cells)](std::size_t i, int column) {
-    return cells[i][static_cast<std::size_t>(column)];
-  });
+  limits_->setRows<RuleColumn>(
+      std::move(limits), [this](const Limit& limit) { return itemId(section_.pathOf(limit)); },
+      [&draft, section = section_](const Limit& limit, RuleColumn column) {
+        const Path path = section.pathOf(limit);
+        return ruleCell(limit, path == section.ownPathOf(limit), draft.touches(path), column);
+      });
 }
 
 void SectionView::showKeys() {

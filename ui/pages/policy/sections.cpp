@@ -1,6 +1,5 @@
 #include "ui/pages/policy/sections.hpp"
 
-#include "policy/config.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sluice::ui {
@@ -12,24 +11,6 @@ std::vector<std::string> sortedNames(const Tree& table) {
   for (const auto& entry : table) names.emplace_back(entry.key());
   std::ranges::sort(names);
   return names;
-}
-
-std::string planOf(const Tree& table) {
-  const boost::json::value* plan = table.if_contains("plan");
-  return plan && plan->is_string() ? std::string(plan->get_string()) : "";
-}
-
-/// Each limit of the table at `owner` that `applies` replaces the one of its name, or is added.
-void overlayLimits(std::vector<PlacedLimit>& limits, const Tree& policy, const Path& owner,
-                   bool (*applies)(Per)) {
-  for (const auto& entry : tableAt(policy, below(owner, {"limits"}))) {
-    const Path path = below(owner, {"limits", entry.key()});
-    const std::optional<Limit> limit = limitAt(policy, path);
-    if (!limit || !applies(limit->per)) continue;
-    const auto same = std::ranges::find_if(
-        limits, [&](const PlacedLimit& other) { return other.limit.name == limit->name; });
-    (same == limits.end() ? limits.emplace_back() : *same) = PlacedLimit{path, *limit};
-  }
 }
 
 }  // namespace
@@ -48,6 +29,10 @@ QString Section::kindText() const {
   return words[static_cast<std::size_t>(kind)];
 }
 
+Path Section::pathOf(const Limit& limit) const {
+  return sluice::pathOf(limit, kind == Kind::User ? path[1] : "");
+}
+
 std::vector<Section> sectionsOf(const Tree& policy) {
   using Kind = Section::Kind;
   std::vector<Section> sections = {{Kind::Limits, {}}, {Kind::Queue, {"queue"}}};
@@ -63,50 +48,26 @@ std::vector<Section> sectionsOf(const Tree& policy) {
   return sections;
 }
 
-std::optional<Limit> limitAt(const Tree& policy, const Path& path) {
-  // The smallest policy that puts this limit in force, so that the validator supplies its defaults.
-  const bool isPlan = path.front() == "plans";
-  const std::string tenant = path.front() == "tenants" ? path[1] : "any";
-  const Tree alone =
-      mergePatch(patchAt(path, tableAt(policy, path)),
-                 patchAt({"tenants", tenant}, isPlan ? Tree{{"plan", path[1]}} : Tree()));
-  try {
-    const Policy resolved = resolvePolicy(alone);
-    if (!resolved.limits.empty()) return resolved.limits.front();
-    const Tenant& holder = resolved.tenants.at(tenant);
-    return holder.users.empty() ? holder.limits.front()
-                                : holder.users.begin()->second.limits.front();
-  } catch (const Invalid&) {
-    return std::nullopt;
-  }
-}
-
-std::vector<PlacedLimit> limitsOf(const Tree& policy, const Section& section) {
-  std::vector<PlacedLimit> limits;
-  const auto inheritThrough = [&](const Path& owner, bool (*applies)(Per)) {
-    const std::string plan = planOf(tableAt(policy, owner));
-    if (!plan.empty()) overlayLimits(limits, policy, {"plans", plan}, applies);
-    overlayLimits(limits, policy, owner, applies);
-  };
-  if (section.kind == Section::Kind::Tenant) {
-    const auto applies = [](Per per) { return per != Per::Global; };
-    overlayLimits(limits, policy, {}, applies);
-    inheritThrough(section.path, applies);
-  } else if (section.kind == Section::Kind::User) {
-    const auto applies = [](Per per) { return per == Per::User; };
-    overlayLimits(limits, policy, {}, applies);
-    inheritThrough({"tenants", section.path[1]}, applies);
-    inheritThrough(section.path, applies);
-  } else {
-    overlayLimits(limits, policy, section.path, [](Per) { return true; });
+std::vector<Limit> limitsOf(const Policy& policy, const Section& section) {
+  std::vector<Limit> limits;
+  if (section.kind == Section::Kind::Limits) {
+    limits = policy.limits;
+    overlay(limits, policy.everyTenant);
+  } else if (section.kind == Section::Kind::Plan) {
+    if (policy.plans.contains(section.path[1])) limits = policy.plans.at(section.path[1]);
+  } else if (const Tenant* tenant =
+                 section.hasLimits() ? policy.tenant(section.path[1]) : nullptr) {
+    limits = tenant->limits;
+    if (section.kind == Section::Kind::Tenant) return limits;
+    std::erase_if(limits, [](const Limit& limit) { return limit.per != Per::User; });
+    if (const User* user = tenant->user(section.path[3])) overlay(limits, user->limits);
   }
   return limits;
 }
 
-std::int64_t tenantsOn(const Tree& policy, std::string_view plan) {
-  return std::ranges::count_if(tableAt(policy, {"tenants"}), [&](const auto& tenant) {
-    return tenant.value().is_object() && planOf(tenant.value().get_object()) == plan;
-  });
+std::int64_t tenantsOn(const Policy& policy, std::string_view plan) {
+  return std::ranges::count_if(policy.tenants,
+                               [plan](const auto& it) { return it.second.plan == plan; });
 }
 
 }  // namespace sluice::ui

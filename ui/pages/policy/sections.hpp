@@ -4,7 +4,7 @@
 
 #include <QString>
 
-#include "policy/limit.hpp"
+#include "policy/policy.hpp"
 #include "policy/tree.hpp"
 
 namespace sluice::ui {
@@ -20,6 +20,12 @@ struct Section {
   QString title() const;
   QString kindText() const;
   bool hasLimits() const { return kind != Kind::Queue && kind != Kind::Model; }
+  /// Where one of its limits is set, here or in what it inherits from.
+  Path pathOf(const Limit& limit) const;
+
+  /// Where it has a limit of that name if it sets one itself.
+  Path ownPathOf(const Limit& limit) const { return below(path, {"limits", limit.name}); }
+
   /// What an edit to it is under.
   Path scope() const { return kind == Kind::Limits ? Path{"limits"} : path; }
 };
@@ -28,19 +34,10 @@ struct Section {
 /// tenant.
 std::vector<Section> sectionsOf(const Tree& policy);
 
-/// A limit as it is written in some table, with its defaults filled in.
-struct PlacedLimit {
-  Path path;
-  Limit limit;
-};
-
-/// Nothing if what is at `path` is no valid limit.
-std::optional<Limit> limitAt(const Tree& policy, const Path& path);
-
 /// Those that a section sets, and for a tenant or a user those that it inherits too.
-std::vector<PlacedLimit> limitsOf(const Tree& policy, const Section& section);
+std::vector<Limit> limitsOf(const Policy& policy, const Section& section);
 
 /// How many tenants are on a plan.
-std::int64_t tenantsOn(const Tree& policy, std::string_view plan);
+std::int64_t tenantsOn(const Policy& policy, std::string_view plan);
 
 }  // namespace sluice::ui

@@ -3,20 +3,18 @@
 #include <QFileInfo>
 #include <set>
 
-#include "base/file.hpp"
 #include "policy/changes.hpp"
-#include "policy/config.hpp"
 #include "policy/toml_text.hpp"
+#include "sim/scenario/scenario.hpp"
 #include "ui/models/words.hpp"
-#include "ui/pages/errands.hpp"
+#include "ui/pages/files.hpp"
 #include "ui/widgets/dialog.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
 namespace {
 
-constexpr const char* kTomlFiles = "TOML (*.toml)";
-constexpr qint64 kLargestImport = 64 << 20;
 constexpr qsizetype kProblemsListed = 8;
 
 /// Copies into the file's tree the keys of its tenants that it lacks, and counts them.
@@ -27,12 +25,11 @@ std::int64_t keepMissingKeys(Config& file, const Draft& draft) {
   }
   std::int64_t kept = 0;
   for (const auto& [name, tenant] : draft.policy()->tenants) {
-    const auto imported = file.policy->tenants.find(name);
-    if (imported == file.policy->tenants.end()) continue;
+    const Tenant* imported = file.policy->tenant(name);
+    if (!imported) continue;
     for (const auto& [keyName, key] : tenant.keys) {
       const boost::json::value* written = valueAt(draft.tree(), {"tenants", name, "keys", keyName});
-      if (!written || inFile.contains(key.sha256) || imported->second.keys.contains(keyName))
-        continue;
+      if (!written || inFile.contains(key.sha256) || imported->keys.contains(keyName)) continue;
       Tree& owner = file.tree.at("tenants").at(name).as_object();
       owner.emplace("keys", Tree()).first->value().as_object()[keyName] = *written;
       ++kept;
@@ -67,8 +64,7 @@ void importFile(Console& console, QWidget* parent, const QFileInfo& file) {
   const QString name = file.fileName();
   Draft& draft = console.draft();
   try {
-    if (file.size() > kLargestImport) throw Error("A policy file is at most 64 MiB.");
-    Config config = readConfig({readFile(file.filesystemFilePath()), name.toStdString()});
+    Config config = sim::loadConfig(file.filesystemFilePath());
     // It always has a version.
     if (config.tree.size() == 1) throw Error("It holds no policy: no limits, plans or tenants.");
     const std::int64_t keptKeys = keepMissingKeys(config, draft);
@@ -77,7 +73,7 @@ void importFile(Console& console, QWidget* parent, const QFileInfo& file) {
     if (!problem.isEmpty()) throw Error(problem.toStdString());
     console.notify(Tone::Ok, importNews(draft, name, changes, keptKeys));
   } catch (const Error& error) {
-    showImportProblems(parent, name, error.what());
+    showImportProblems(parent, name, qs(error.what()).replace(file.filePath(), name));
   }
 }
 

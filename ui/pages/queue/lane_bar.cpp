@@ -5,7 +5,7 @@
 #include <QToolTip>
 
 #include "ui/models/words.hpp"
-#include "ui/widgets/card.hpp"
+#include "ui/theme/box.hpp"
 
 namespace sluice::ui {
 namespace {

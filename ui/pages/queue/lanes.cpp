@@ -4,6 +4,7 @@
 
 #include "ui/models/words.hpp"
 #include "ui/pages/queue/lane_bar.hpp"
+#include "ui/widgets/gauges.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {

@@ -2,6 +2,7 @@
 
 #include "ui/pages/console.hpp"
 #include "ui/widgets/card.hpp"
+#include "ui/widgets/label.hpp"
 
 namespace sluice::ui {
 

@@ -1,9 +1,14 @@
 #include "ui/pages/queue/queue_page.hpp"
 
+#include "ui/models/series.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/queue/lanes.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/chart.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -168,9 +173,7 @@ void QueuePage::showShares(const telemetry::SnapshotPtr& snapshot) {
 
 void QueuePage::showSeries(const telemetry::Series& series) {
   using telemetry::Point;
-  depth_->setLines({lineOf(series, &Point::queuedInteractive, "interactive", Tone::Wait),
-                    lineOf(series, &Point::queuedStandard, "standard", Tone::Ok),
-                    lineOf(series, &Point::queuedBatch, "batch", Tone::Muted)});
+  depth_->setLines(laneLines(series));
   estimate_->setLines({lineOf(series, &Point::actualWait, "actual", Tone::Wait),
                        lineOf(series, &Point::predictedWait, "predicted", Tone::Muted)});
 }

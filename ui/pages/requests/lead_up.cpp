@@ -1,8 +1,9 @@
 #include "ui/pages/requests/lead_up.hpp"
 
 #include "telemetry/filter.hpp"
-#include "ui/models/cells.hpp"
+#include "ui/models/series.hpp"
 #include "ui/pages/requests/record_words.hpp"
+#include "ui/widgets/chart.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {

@@ -3,11 +3,15 @@
 #include "telemetry/filter.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
+#include "ui/pages/files.hpp"
 #include "ui/pages/requests/record_words.hpp"
 #include "ui/pages/requests/why_pane.hpp"
 #include "ui/widgets/button.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/choice.hpp"
 #include "ui/widgets/field.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -42,9 +46,6 @@ RequestsPage::RequestsPage(Console& console)
           console.session(), this, 500ms,
           [this] { return admin::calls::decisions(filter_, kRequestsShown); },
           [this](std::vector<telemetry::DecisionRecord> records) { take(std::move(records)); })) {
-  // Until the shell takes it.
-  why_->setParent(this);
-  why_->hide();
   problem_->hide();
   setLayout(
       column({column({makeToolbar(), problem_}), {column({{tableCard(table_), 1}, foot_}, 8), 1}},
@@ -145,20 +146,16 @@ void RequestsPage::showRows(std::vector<RecordPtr> records) {
     const QString id = table_->rows().idAt(i);
     known.insert(id, known_.value(id));
   }
-  QStringList ids;
-  for (const RecordPtr& record : records) {
-    ids << qs(record->id);
-    known.insert(ids.last(), record);
-  }
+  for (const RecordPtr& record : records) known.insert(qs(record->id), record);
   known_ = std::move(known);
   foot_->setText(records.size() < kRequestsShown
-                     ? countText(ids.size(), "request") + " on record"
-                     : "The newest " + countText(ids.size()) +
+                     ? countText(std::ssize(records), "request") + " on record"
+                     : "The newest " + countText(std::ssize(records)) +
                            ". A filter reaches older ones, and an export has up to " +
                            countText(kRequestsExported) + ".");
-  table_->setRows(std::move(ids), [records = std::move(records)](std::size_t i, int column) {
-    return requestCell(*records[i], static_cast<RequestColumn>(column));
-  });
+  table_->setRows<RequestColumn>(
+      std::move(records), &telemetry::DecisionRecord::id,
+      [](const RecordPtr& record, RequestColumn column) { return requestCell(*record, column); });
 }
 
 void RequestsPage::choose(const QString& id) {

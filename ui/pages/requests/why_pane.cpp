@@ -7,7 +7,12 @@
 #include "ui/pages/requests/lead_up.hpp"
 #include "ui/pages/requests/record_words.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/empty_state.hpp"
+#include "ui/widgets/facts.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -167,15 +172,13 @@ QString WhyPane::asText() const {
 
 void WhyPane::raiseLimit() {
   const telemetry::CheckRecord& check = *tellingCheck(*record_);
-  const auto& tenants = console_.draft().policy()->tenants;
-  const auto tenant = tenants.find(record_->tenant);
-  if (tenant == tenants.end()) {
+  const Tenant* tenant = console_.draft().policy()->tenant(record_->tenant);
+  if (!tenant) {
     return console_.notify(Tone::Wait, strong(qs(record_->tenant)) + " is no longer a tenant.");
   }
   // The inspector has a tenant's limits; those that one user has in their place are in the policy.
-  const auto user = tenant->second.users.find(record_->user);
-  if (user != tenant->second.users.end() &&
-      std::ranges::count(user->second.limits, check.limit, &Limit::name) > 0) {
+  const User* user = tenant->user(record_->user);
+  if (user && limitNamed(user->limits, check.limit)) {
     return console_.go(
         {"policy", qs(formatPath({"tenants", record_->tenant, "users", record_->user}))});
   }

@@ -4,6 +4,7 @@
 #include <QPainter>
 
 #include "sim/player/player.hpp"
+#include "ui/theme/box.hpp"
 #include "ui/widgets/button.hpp"
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/layout.hpp"
@@ -60,11 +61,9 @@ ChatPane::ChatPane(PlayerFeed& feed)
                                 row({{field_, 1}, sendButton})},
                                8),
                         Card::Kind::Inset);
-  const auto fitCard = [card] { card->setFixedHeight(scaled(280)); };
-  fitCard();
+  followTheme(card, [card] { card->setFixedHeight(scaled(280)); });
   setLayout(column({title_, card}, 10));
 
-  connect(&Theme::instance(), &Theme::changed, card, fitCard);
   connect(sendButton, &Button::clicked, this, &ChatPane::send);
   connect(field_, &QLineEdit::returnPressed, this, &ChatPane::send);
 }

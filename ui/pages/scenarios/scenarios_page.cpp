@@ -1,14 +1,19 @@
 #include "ui/pages/scenarios/scenarios_page.hpp"
 
 #include <QBoxLayout>
-#include <QFileDialog>
-#include <QSaveFile>
+#include <QFileInfo>
 
-#include "base/file.hpp"
+#include "ui/pages/files.hpp"
 #include "ui/pages/scenarios/chat_pane.hpp"
 #include "ui/pages/scenarios/traffic_panel.hpp"
 #include "ui/pages/scenarios/transport_bar.hpp"
 #include "ui/pages/scenarios/variant_card.hpp"
+#include "ui/widgets/banner.hpp"
+#include "ui/widgets/button.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/chart.hpp"
+#include "ui/widgets/empty_state.hpp"
+#include "ui/widgets/label.hpp"
 #include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
@@ -29,16 +34,6 @@ QString unbroken(QString figure) {
   return figure.replace(' ', "\u00a0").replace('/', "/\u2060");
 }
 
-/// As it was written, comments and all.
-void saveScenario(const std::string& nameOrFile, const QString& path) {
-  const auto shipped = sim::shippedScenarios();
-  const auto found = std::ranges::find(shipped, nameOrFile, &sim::ShippedScenario::name);
-  const std::string text = found == shipped.end() ? readFile(nameOrFile) : std::string(found->text);
-  QSaveFile file(path);
-  if (file.open(QIODevice::WriteOnly)) file.write(text.data(), std::ssize(text));
-  if (!file.commit()) throw Error(file.errorString().toStdString());
-}
-
 }  // namespace
 
 ScenariosPage::ScenariosPage(Console& console)
@@ -57,11 +52,8 @@ ScenariosPage::ScenariosPage(Console& console)
   sides_ = row({}, kCardGap);
   problem_->hide();
   // Room for a long caption, so that the charts stay put from one to the next.
-  const auto reserveLines = [this] {
-    caption_->setMinimumHeight(3 * caption_->minimumSizeHint().height());
-  };
-  reserveLines();
-  connect(&Theme::instance(), &Theme::changed, this, reserveLines);
+  followTheme(this,
+              [this] { caption_->setMinimumHeight(3 * caption_->minimumSizeHint().height()); });
   setLayout(column(
       {transport_, problem_, new Card(column({caption_}), Card::Kind::Panel, 12), {sides_, 1}},
       kCardGap));
@@ -118,20 +110,9 @@ void ScenariosPage::open(const QString& nameOrFile) {
 void ScenariosPage::saveCopy() {
   if (!scenario_) return;
   const QString name = QFileInfo(qs(scenario_->name)).completeBaseName() + ".toml";
-  auto* dialog = new QFileDialog(this, "Save a copy", name, "Scenarios (*.toml)");
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QFileDialog::fileSelected, this,
-          [this, copied = scenario_](const QString& path) {
-            try {
-              saveScenario(copied->name, path);
-              console_.notify(Tone::Ok,
-                              "Saved " + strong(path) + ". Edit it, then open it from the menu.");
-            } catch (const Error& error) {
-              console_.notify(Tone::No, "Not saved: " + qs(error.what()));
-            }
-          });
-  dialog->open();
+  askFileToSave(this, name, kTomlFiles, [this, copied = scenario_](const QString& path) {
+    saveFile(console_, path, copied->text);
+  });
 }
 
 void ScenariosPage::take(const sim::PlayerView& view) {

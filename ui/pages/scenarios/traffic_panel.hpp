@@ -2,8 +2,8 @@
 
 #include "ui/pages/scenarios/player_feed.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/field.hpp"
 #include "ui/widgets/label.hpp"
+#include "ui/widgets/slider.hpp"
 
 class QVBoxLayout;
 

@@ -1,9 +1,9 @@
 #include "ui/pages/scenarios/transport_bar.hpp"
 
 #include <QBoxLayout>
-#include <QFileDialog>
 
 #include "sim/player/player.hpp"
+#include "ui/pages/files.hpp"
 #include "ui/widgets/chart_axis.hpp"
 #include "ui/widgets/layout.hpp"
 
@@ -29,8 +29,7 @@ TransportBar::TransportBar(PlayerFeed& feed)
       speed_(new Choice("Speed", {"0.5×", "1×", "10×", "60×"}, 1)),
       split_(new Choice("View", {"Single", "Split"})) {
   auto* restart = new Button("Restart");
-  const auto setMenuFont = [this] { menu_->setFont(typeface(Type::Lead, true)); };
-  setMenuFont();
+  followTheme(this, [this] { menu_->setFont(typeface(Type::Lead, true)); });
   menu_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   menu_->setMaxVisibleItems(16);
   menu_->setFocusPolicy(Qt::TabFocus);
@@ -39,7 +38,6 @@ TransportBar::TransportBar(PlayerFeed& feed)
       {menu_, play_, restart, {padded(row({progress_}), {8, 0, 8, 0}), 1}, time_, speed_, split_}));
   listScenarios();
 
-  connect(&Theme::instance(), &Theme::changed, this, setMenuFont);
   connect(menu_, &QComboBox::activated, this, &TransportBar::choose);
   connect(play_, &Button::clicked, this, &TransportBar::togglePlay);
   connect(restart, &Button::clicked, this, [this] {
@@ -94,11 +92,8 @@ void TransportBar::choose(int index) {
 }
 
 void TransportBar::chooseFile() {
-  auto* dialog = new QFileDialog(this, "Open a scenario", {}, "Scenarios (*.toml);;All files (*)");
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QFileDialog::fileSelected, this, &TransportBar::openAsked);
-  dialog->open();
+  askFileToOpen(this, "Open a scenario", kTomlFiles,
+                [this](const QString& path) { Q_EMIT openAsked(path); });
 }
 
 void TransportBar::togglePlay() {

@@ -2,7 +2,8 @@
 
 #include "ui/pages/scenarios/player_feed.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/field.hpp"
+#include "ui/widgets/choice.hpp"
+#include "ui/widgets/combo_box.hpp"
 #include "ui/widgets/gauges.hpp"
 #include "ui/widgets/label.hpp"
 

@@ -48,9 +48,7 @@ VariantCard::VariantCard(const QString& name, const sim::Scenario& scenario, std
   for (const sim::Setup& setup : scenario.variants) variant_->addItem(oneLine(qs(setup.label)));
   variant_->setCurrentIndex(static_cast<int>(variant));
   variant_->setFocusPolicy(Qt::TabFocus);
-  const auto setMenuFont = [this] { variant_->setFont(typeface(Type::Body, true)); };
-  setMenuFont();
-  connect(&Theme::instance(), &Theme::changed, this, setMenuFont);
+  followTheme(this, [this] { variant_->setFont(typeface(Type::Body, true)); });
   connect(variant_, &QComboBox::currentIndexChanged, this, [this] { plottedTo_.reset(); });
 
   QHBoxLayout* scorecard = row({});

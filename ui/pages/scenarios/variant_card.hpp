@@ -3,7 +3,8 @@
 #include "sim/player/player_view.hpp"
 #include "ui/widgets/card.hpp"
 #include "ui/widgets/chart.hpp"
-#include "ui/widgets/field.hpp"
+#include "ui/widgets/combo_box.hpp"
+#include "ui/widgets/label.hpp"
 
 namespace sluice::ui {
 

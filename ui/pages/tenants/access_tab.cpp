@@ -1,9 +1,12 @@
+#include "ui/pages/tenants/access_tab.hpp"
+
 #include "ui/models/cells.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/pages/tenants/tenant_actions.hpp"
-#include "ui/pages/tenants/tenant_tabs.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -60,18 +63,12 @@ AccessTab::AccessTab(Console& console)
 }
 
 void AccessTab::refresh() {
-  const Tenant* tenant = chosenTenant(console_);
+  const Tenant* tenant = console_.tenantInForce();
   const QString readOnly = console_.session().readOnlyReason();
   if (!tenant) return;
-  QStringList names;
-  std::vector<Key> keys;
-  for (const auto& [name, key] : tenant->keys) {
-    names << qs(name);
-    keys.push_back(key);
-  }
-  QStringList users;
+  std::vector<std::string> users;
   for (const auto& [name, user] : tenant->users) {
-    if (user.blocked) users << qs(name);
+    if (user.blocked) users.push_back(name);
   }
   keys_->setEmptyText(tenant->anonymous
                           ? "No keys. It takes the requests that come without one."
@@ -79,13 +76,15 @@ void AccessTab::refresh() {
   // These rows change only with the policy, and one that has gone must not linger.
   keys_->release();
   blocked_->release();
-  keys_->setRows(names, [names, keys, readOnly](std::size_t i, int column) {
-    return keyCell(names[static_cast<qsizetype>(i)], keys[i], static_cast<KeyColumn>(column),
-                   readOnly);
-  });
-  blocked_->setRows(users, [users, readOnly](std::size_t i, int column) {
-    return column == 0 ? Cell{users[static_cast<qsizetype>(i)]} : actionCell("Unblock", readOnly);
-  });
+  using NamedKey = std::pair<std::string, Key>;
+  keys_->setRows<KeyColumn>(std::vector<NamedKey>(tenant->keys.begin(), tenant->keys.end()),
+                            &NamedKey::first, [readOnly](const NamedKey& key, KeyColumn column) {
+                              return keyCell(qs(key.first), key.second, column, readOnly);
+                            });
+  blocked_->setRows(std::move(users), std::identity(),
+                    [readOnly](const std::string& user, int column) {
+                      return column == 0 ? Cell{qs(user)} : actionCell("Unblock", readOnly);
+                    });
 }
 
 }  // namespace sluice::ui

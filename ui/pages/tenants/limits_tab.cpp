@@ -1,7 +1,10 @@
+#include "ui/pages/tenants/limits_tab.hpp"
+
 #include "ui/models/cells.hpp"
 #include "ui/models/series.hpp"
-#include "ui/pages/tenants/tenant_tabs.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/chart.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -103,16 +106,14 @@ LimitsTab::LimitsTab(Console& console)
   connect(&console, &Console::tenantChanged, this, [this] { limits_->select({}); });
 }
 
-void LimitsTab::refresh(const DetailPtr& detail) {
+void LimitsTab::refresh(const telemetry::DetailPtr& detail) {
   detail_ = detail;
-  QStringList ids;
-  for (const LimitView& limit : detail->limits) ids << limitRowId(limit);
+
   const bool hasArrived = !detail->row.name.empty();
   limits_->setEmptyText(hasArrived ? "No limit applies to this tenant." : "");
-  limits_->setRows(ids, [detail](std::size_t i, int column) {
-    return limitStateCell(detail->limits[i], static_cast<LimitStateColumn>(column));
-  });
-  if (!ids.isEmpty() && !chosen()) limits_->select(limitRowId(mostPressing(detail->limits)));
+  limits_->setRows<LimitStateColumn>(detail->limits, limitRowId, limitStateCell);
+  if (!detail->limits.empty() && !chosen())
+    limits_->select(limitRowId(mostPressing(detail->limits)));
   showCharts();
 }
 

@@ -4,9 +4,13 @@
 #include "policy/quantity.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
+#include "ui/widgets/button.hpp"
+#include "ui/widgets/choice.hpp"
+#include "ui/widgets/combo_box.hpp"
 #include "ui/widgets/dialog.hpp"
 #include "ui/widgets/field.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -32,12 +36,6 @@ control::Command blockCommand(const Session& session, const std::string& tenant,
 
 Text blockNews(const std::string& user, bool blocked) {
   return strong(qs(user)) + (blocked ? " is blocked." : " is no longer blocked.");
-}
-
-QStringList priorityOptions() {
-  QStringList options;
-  for (const std::string_view name : kNames<Priority>) options << capitalised(name);
-  return options;
 }
 
 void showKeyOnce(Console& console, QWidget* parent, const QString& name, const QString& key) {
@@ -66,7 +64,8 @@ void askToAddTenant(Console& console, QWidget* parent) {
     for (const auto& entry : plans->as_object()) plan->addItem(qs(entry.key()));
   }
   plan->setCurrentIndex(std::min(1, plan->count() - 1));
-  auto* priority = new Choice("Priority", priorityOptions(), static_cast<int>(Priority::Standard));
+  auto* priority =
+      new Choice("Priority", optionsOf<Priority>(), static_cast<int>(Priority::Standard));
   auto* dialog = new Dialog(
       parent, "Add a tenant",
       column({labelled("Name", name),
@@ -159,7 +158,7 @@ void endBoost(Console& console, const std::string& tenant) {
 
 void askToMakeKey(Console& console, QWidget* parent, const std::string& tenant) {
   auto* name = new Field("Key name", "web");
-  auto* priority = new Choice("Priority", QStringList("The tenant's") + priorityOptions());
+  auto* priority = new Choice("Priority", QStringList("The tenant's") + optionsOf<Priority>());
   auto* dialog =
       new Dialog(parent, "New key for " + qs(tenant),
                  column({labelled("Name", name, "It stands for the key in every record."),

@@ -3,8 +3,13 @@
 #include "ui/models/cells.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/pages/tenants/tenant_actions.hpp"
+#include "ui/widgets/banner.hpp"
 #include "ui/widgets/button.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/choice.hpp"
+#include "ui/widgets/gauges.hpp"
+#include "ui/widgets/label.hpp"
+#include "ui/widgets/layout.hpp"
+#include "ui/widgets/tile.hpp"
 
 namespace sluice::ui {
 namespace {
@@ -29,10 +34,6 @@ Text tenantSummary(const Tenant& tenant, Time now) {
   return text;
 }
 
-void showShare(Tile& tile, std::optional<double> share, const Text& foot, Tone tone) {
-  tile.set(percentText(share).remove('%'), share ? "%" : "", foot, tone);
-}
-
 void showSpend(Tile& tile, const telemetry::TenantDetail& detail) {
   const auto budget = std::ranges::find_if(detail.limits, [](const telemetry::LimitView& limit) {
     const telemetry::Level& level = limit.level;
@@ -44,20 +45,13 @@ void showSpend(Tile& tile, const telemetry::TenantDetail& detail) {
                     isPriced ? "Since the start" : "Nothing priced yet");
   }
   const telemetry::Level& level = budget->level;
-  const std::int64_t spent =
-      std::max<std::int64_t>(0, level.size - level.available - level.reserved);
-  tile.set(amountText(Unit::Usd, spent), "",
+
+  tile.set(amountText(Unit::Usd, level.spent()), "",
            "of " + quotaText(Unit::Usd, budget->amount, budget->period),
            level.shareLeft() < 0.2 ? Tone::Wait : Tone::Text);
 }
 
 }  // namespace
-
-const Tenant* chosenTenant(Console& console) {
-  const auto& tenants = console.session().policy()->tenants;
-  const auto found = tenants.find(console.tenant().toStdString());
-  return found == tenants.end() ? nullptr : &found->second;
-}
 
 TenantView::TenantView(Console& console)
     : console_(console),
@@ -81,7 +75,7 @@ TenantView::TenantView(Console& console)
   hint_->hide();
 
   const auto question = [this] {
-    const Tenant* tenant = chosenTenant(console_);
+    const Tenant* tenant = console_.tenantInForce();
     return tenant ? std::optional(admin::calls::tenant(tenant->name)) : std::nullopt;
   };
   auto* feed =
@@ -101,7 +95,7 @@ QLayout* TenantView::makeHead() {
   const auto lever = [this](Button* button, std::function<void(const Tenant&)> act) {
     enableWhileEditable(console_.session(), button);
     connect(button, &Button::clicked, this, [this, act = std::move(act)] {
-      if (const Tenant* tenant = chosenTenant(console_)) act(*tenant);
+      if (const Tenant* tenant = console_.tenantInForce()) act(*tenant);
     });
   };
   lever(boost_, [this](const Tenant& tenant) {
@@ -128,7 +122,7 @@ QLayout* TenantView::makeTiles() {
   return row({offered_, refused_, used_, spend_}, kCardGap);
 }
 
-void TenantView::take(DetailPtr detail) {
+void TenantView::take(telemetry::DetailPtr detail) {
   detail_ = std::move(detail);
   refresh();
   showTiles();
@@ -136,7 +130,7 @@ void TenantView::take(DetailPtr detail) {
 }
 
 void TenantView::refresh() {
-  const Tenant* tenant = chosenTenant(console_);
+  const Tenant* tenant = console_.tenantInForce();
   if (!tenant) return;
   showHead(*tenant);
   if (access_->isVisible()) access_->refresh();

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "ui/pages/tenants/tenant_tabs.hpp"
+#include "ui/pages/tenants/access_tab.hpp"
+#include "ui/pages/tenants/limits_tab.hpp"
+#include "ui/pages/tenants/usage_tab.hpp"
 
 namespace sluice::ui {
 
@@ -22,13 +24,13 @@ public:
 private:
   QLayout* makeHead();
   QLayout* makeTiles();
-  void take(DetailPtr detail);
+  void take(telemetry::DetailPtr detail);
   void showHead(const Tenant& tenant);
   void showTiles();
   void showTab();
 
   Console& console_;
-  DetailPtr detail_;  ///< empty until the chosen tenant's has come
+  telemetry::DetailPtr detail_;  ///< empty until the chosen tenant's has come
   Label* name_;
   Pill* state_;
   Label* summary_;

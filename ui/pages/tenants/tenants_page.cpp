@@ -2,14 +2,17 @@
 
 #include <QStackedLayout>
 
+#include "ui/models/cells.hpp"
 #include "ui/models/tenant_table.hpp"
 #include "ui/models/words.hpp"
 #include "ui/pages/errands.hpp"
 #include "ui/pages/tenants/tenant_actions.hpp"
 #include "ui/pages/tenants/tenant_view.hpp"
 #include "ui/widgets/button.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/empty_state.hpp"
 #include "ui/widgets/field.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -71,17 +74,17 @@ void TenantsPage::showList(const telemetry::SnapshotPtr& snapshot) {
     return std::pair(tenant->state != telemetry::TenantState::Throttled,
                      std::string_view(tenant->name));
   });
-  QStringList ids;
-  for (const telemetry::TenantRow* tenant : shown) ids << qs(tenant->name);
+
   list_->setEmptyText(snapshot->tenants.empty() ? "No tenants" : "No match");
-  list_->setRows(std::move(ids), [snapshot, shown = std::move(shown)](std::size_t i, int column) {
-    return tenantListCell(*shown[i], column);
-  });
+  list_->setRows(std::move(shown), &telemetry::TenantRow::name,
+                 [snapshot](const telemetry::TenantRow* row, int column) {
+                   return tenantListCell(*row, column);
+                 });
 }
 
 void TenantsPage::showChosen() {
   list_->select(console_.tenant());
-  if (chosenTenant(console_)) {
+  if (console_.tenantInForce()) {
     states_->setCurrentWidget(view_);
     return view_->refresh();
   }

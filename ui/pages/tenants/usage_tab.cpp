@@ -1,8 +1,12 @@
+#include "ui/pages/tenants/usage_tab.hpp"
+
 #include "telemetry/filter.hpp"
 #include "ui/models/cells.hpp"
+#include "ui/models/series.hpp"
 #include "ui/pages/tenants/tenant_actions.hpp"
-#include "ui/pages/tenants/tenant_tabs.hpp"
-#include "ui/widgets/panels.hpp"
+#include "ui/widgets/card.hpp"
+#include "ui/widgets/chart.hpp"
+#include "ui/widgets/layout.hpp"
 #include "ui/widgets/table.hpp"
 
 namespace sluice::ui {
@@ -34,17 +38,10 @@ Cell consumerCell(const telemetry::Consumer& consumer, ConsumerColumn column) {
   return {};
 }
 
-QStringList consumerIds(const std::vector<telemetry::Consumer>& consumers) {
-  QStringList ids;
-  for (const telemetry::Consumer& consumer : consumers) ids << qs(consumer.name);
-  return ids;
-}
-
 bool isBlocked(const Policy& policy, const std::string& tenant, const std::string& user) {
-  const auto owner = policy.tenants.find(tenant);
-  if (owner == policy.tenants.end()) return false;
-  const auto found = owner->second.users.find(user);
-  return found != owner->second.users.end() && found->second.blocked;
+  const Tenant* owner = policy.tenant(tenant);
+  const User* found = owner ? owner->user(user) : nullptr;
+  return found && found->blocked;
 }
 
 }  // namespace
@@ -93,20 +90,16 @@ UsageTab::UsageTab(Console& console)
   });
 }
 
-void UsageTab::refresh(const DetailPtr& detail) {
+void UsageTab::refresh(const telemetry::DetailPtr& detail) {
   const Session& session = console_.session();
-  users_->setRows(consumerIds(detail->users),
-                  [detail, policy = session.policy(), readOnly = session.readOnlyReason()](
-                      std::size_t i, int column) {
-                    const telemetry::Consumer& user = detail->users[i];
-                    const auto which = static_cast<ConsumerColumn>(column);
-                    if (which != ConsumerColumn::Block) return consumerCell(user, which);
-                    const bool blocked = isBlocked(*policy, detail->row.name, user.name);
-                    return actionCell(blocked ? "Unblock" : "Block", readOnly);
-                  });
-  models_->setRows(consumerIds(detail->models), [detail](std::size_t i, int column) {
-    return consumerCell(detail->models[i], static_cast<ConsumerColumn>(column));
-  });
+  users_->setRows<ConsumerColumn>(
+      detail->users, &telemetry::Consumer::name,
+      [tenant = detail->row.name, policy = session.policy(), readOnly = session.readOnlyReason()](
+          const telemetry::Consumer& user, ConsumerColumn column) {
+        if (column != ConsumerColumn::Block) return consumerCell(user, column);
+        return actionCell(isBlocked(*policy, tenant, user.name) ? "Unblock" : "Block", readOnly);
+      });
+  models_->setRows<ConsumerColumn>(detail->models, &telemetry::Consumer::name, consumerCell);
 }
 
 }  // namespace sluice::ui

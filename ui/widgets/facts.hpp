@@ -1,17 +1,9 @@
 #pragma once
 
-// Arrangements that several pages share.
-
-#include "ui/widgets/card.hpp"
-#include "ui/widgets/layout.hpp"
+#include <QWidget>
+#include <vector>
 
 namespace sluice::ui {
-
-/// A table that fills its card, under `head` if there is one.
-Card* tableCard(QWidget* table, QLayout* head = nullptr);
-
-/// An input under its name, as in a dialog.
-QLayout* labelled(const QString& name, QWidget* input, const QString& help = {});
 
 /// Names on the left and their values on the right, for a side pane.
 class Facts : public QWidget {
