@@ -43,7 +43,8 @@ Server::Server(net::Loop& loop, Api& api, Monitor& monitor, const AdminSettings&
       adminDigest_(sha256Hex(tokens.admin)),
       viewerDigest_(sha256Hex(tokens.viewer)),
       events_(loop, monitor),
-      server_(loop, adminServerOptions(settings), std::bind_front(&Server::serve, this)),
+      server_(loop, adminServerOptions(settings), std::bind_front(&Server::serve, this),
+              std::bind_front(&Server::letIn, this)),
       address_(server_.listen(settings.listen)) {}
 
 // Comparing digests takes no longer for a guess that is nearly right.
@@ -54,18 +55,24 @@ std::optional<Role> Server::roleOf(std::string_view token) const {
   return digest == adminDigest_ ? std::optional(Role::Admin) : std::nullopt;
 }
 
+std::optional<Role> Server::letIn(const net::HttpRequest& head,
+                                  const net::Responder& responder) const {
+  const std::string_view token = net::bearerToken(head.headers);
+  const auto role = roleOf(token);
+  if (!role) {
+    deliver(responder,
+            failure(401, token.empty() ? "send the admin token as Authorization: Bearer"
+                                       : "that is not this gateway's admin or viewer token"));
+  }
+  return role;
+}
+
 void Server::serve(net::HttpRequest& request, const net::Responder& responder) {
   const std::string_view path = request.path();
   if (path == "/healthz" || path == "/readyz") return probe(path, responder);
 
-  const std::string_view token = net::bearerToken(request.headers);
-  const auto role = roleOf(token);
-  if (!role) {
-    return deliver(
-        responder,
-        failure(401, token.empty() ? "send the admin token as Authorization: Bearer"
-                                   : "that is not this gateway's admin or viewer token"));
-  }
+  const auto role = letIn(request, responder);
+  if (!role) return;
   if (path == kEventsPath && request.method == "GET") {
     if (events_.add(responder, commonHeaders(role))) return;
     return deliver(responder, failure(kUnavailable, "too many consoles are watching"), role);

@@ -27,6 +27,8 @@ public:
 private:
   void serve(net::HttpRequest& request, const net::Responder& responder);
   void probe(std::string_view path, const net::Responder& responder);
+  /// Answers 401 if the request has no role.
+  std::optional<Role> letIn(const net::HttpRequest& head, const net::Responder& responder) const;
   std::optional<Role> roleOf(std::string_view token) const;
 
   net::Loop& loop_;

@@ -46,34 +46,49 @@ Station::Station(const Site& site, net::Loop& loop, net::ServerOptions options)
     : site_(site),
       loop_(loop),
       drainAlarm_(loop, [this] { checkDrained(); }),
-      server_(loop, std::move(options), std::bind_front(&Station::serve, this)) {
+      server_(loop, std::move(options), std::bind_front(&Station::serve, this),
+              std::bind_front(&Station::letIn, this)) {
   for (const Upstream& upstream : site.upstreams.all()) {
     clients_.emplace_back(loop, upstream.url, upstream.client);
     if (!upstream.authHeader.empty()) upstreamAuthHeaders_.push_back(upstream.authHeader);
   }
 }
 
+std::optional<Station::Entry> Station::letIn(const net::HttpRequest& head,
+                                             const net::Responder& responder) {
+  const GatewaySettings& settings = site_.options.settings;
+  if (isPreflight(head)) {
+    answerPreflight(head.headers, settings, responder);
+    return std::nullopt;
+  }
+  std::string cors = corsHeaders(head.headers, settings);
+  const std::optional<Endpoint> endpoint = routeOf(head, settings.pass);
+  if (!endpoint) {
+    rejectRoute(head, responder, cors);
+    return std::nullopt;
+  }
+  const Endpoint dialect = dialectOf(head);
+  const auto identity = identify(head);
+  if (const auto* rejection = std::get_if<Rejection>(&identity)) {
+    reject(responder, dialect, *rejection, cors);
+    return std::nullopt;
+  }
+  return Entry{*endpoint, dialect, std::get<Caller>(identity), std::move(cors)};
+}
+
 void Station::serve(net::HttpRequest& request, const net::Responder& responder) {
+  std::optional<Entry> entry = letIn(request, responder);
+  if (!entry) return;
+  auto& [endpoint, dialect, caller, cors] = *entry;
   const GatewaySettings& settings = site_.options.settings;
   const net::Headers& headers = request.headers;
-  if (isPreflight(request)) return answerPreflight(headers, settings, responder);
 
-  std::string cors = corsHeaders(headers, settings);
-  const std::optional<Endpoint> endpoint = routeOf(request, settings.pass);
-  if (!endpoint) return rejectRoute(request, responder, cors);
-
-  const Endpoint dialect = dialectOf(request);
-  const auto identity = identify(request);
-  if (const auto* rejection = std::get_if<Rejection>(&identity)) {
-    return reject(responder, dialect, *rejection, cors);
-  }
-  const auto& caller = std::get<Caller>(identity);
-  const bool isMetered = *endpoint != Endpoint::Passed;
+  const bool isMetered = endpoint != Endpoint::Passed;
   Arrival arrival{.request = {.tenant = caller.tenant->name,
                               .key = std::string(caller.key),
                               .user = std::string(headers.get("x-user-id")),
                               .address = clientAddress(request, settings.trustedProxies),
-                              .endpoint = *endpoint,
+                              .endpoint = endpoint,
                               .path = std::string(isMetered ? "" : request.path()),
                               .priority = askedPriority(headers),
                               .bodyBytes = static_cast<std::int64_t>(request.body.size()),

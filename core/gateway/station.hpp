@@ -37,6 +37,16 @@ public:
 private:
   friend class Call;
 
+  /// A request that has a route and a known caller.
+  struct Entry {
+    Endpoint endpoint;
+    Endpoint dialect;
+    Caller caller;
+    std::string cors;
+  };
+
+  /// Nothing if the request's head is enough to answer it, which has then been done.
+  std::optional<Entry> letIn(const net::HttpRequest& head, const net::Responder& responder);
   void serve(net::HttpRequest& request, const net::Responder& responder);
   std::variant<Caller, Rejection> identify(const net::HttpRequest& request);
   void checkDrained();

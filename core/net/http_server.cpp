@@ -69,8 +69,8 @@ void Responder::onLeave(std::function<void()> task) const {
   if (auto* open = connection()) open->onLeave_ = std::move(task);
 }
 
-HttpServer::HttpServer(Loop& loop, ServerOptions options, Handler handler)
-    : state_(new State{loop, std::move(options), std::move(handler)}) {
+HttpServer::HttpServer(Loop& loop, ServerOptions options, Handler handler, Screen screen)
+    : state_(new State{loop, std::move(options), std::move(handler), std::move(screen)}) {
   if (!state_->options.errorBody) state_->options.errorBody = plainErrorBody;
 }
 

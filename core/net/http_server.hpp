@@ -79,7 +79,11 @@ public:
   /// `request` lasts until the handler returns; the handler may move from it.
   using Handler = std::function<void(HttpRequest& request, const Responder& responder)>;
 
-  HttpServer(Loop& loop, ServerOptions options, Handler handler);
+  /// Sees the head of a request whose body is large or of unknown size, and has yet to come. If it
+  /// answers, the body is never held and the connection closes.
+  using Screen = std::function<void(const HttpRequest& head, const Responder& responder)>;
+
+  HttpServer(Loop& loop, ServerOptions options, Handler handler, Screen screen = {});
 
   /// Drops every connection, with no call to `onLeave`.
   ~HttpServer();

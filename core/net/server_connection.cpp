@@ -137,11 +137,24 @@ bool ServerConnection::acceptHead() {
     refuse(400, "The only Transfer-Encoding that is accepted is chunked.");
     return false;
   }
-  if (!parser_->is_done() && parser_->isHttp11() &&
-      chars::equalsIgnoringCase(headers.get("expect"), "100-continue")) {
+  if (parser_->is_done()) return true;
+  if (!passesScreen()) return false;
+  if (parser_->isHttp11() && chars::equalsIgnoringCase(headers.get("expect"), "100-continue")) {
     stream_.write("HTTP/1.1 100 Continue\r\n\r\n");
   }
   return true;
+}
+
+bool ServerConnection::passesScreen() {
+  const auto length = parser_->content_length();
+  if (!server_.screen || (length && *length <= kSmallBodyBytes)) return true;
+  keepAlive_ = false;
+  headOnly_ = false;
+  server_.screen(*request_, Responder(self_, turn_));
+  if (phase_ == Phase::Reading) return true;
+  takeRequest();
+  if (stream_.unsent() == 0) awaitNext();
+  return false;
 }
 
 void ServerConnection::accountForBody() {

@@ -35,6 +35,7 @@ private:
 
   bool readRequest(std::string_view& input);
   bool acceptHead();
+  bool passesScreen();
   void accountForBody();
   void dispatch();
   void refuse(int status, std::string_view message);
@@ -76,6 +77,7 @@ struct HttpServer::State {
   Loop& loop;
   ServerOptions options;
   Handler handler;
+  Screen screen;
   boost::intrusive::list<ServerConnection> connections;
   SpareMessage<HttpRequest> spare;
   std::size_t incomingBytes = 0;

@@ -211,4 +211,30 @@ TEST_CASE("an oversized body is refused unread, in the endpoint's dialect") {
   CHECK_THAT(refusal.body, hasText("request_too_large"));
 }
 
+TEST_CASE("a stranger's large body is refused before it is sent, and a tenant's is invited") {
+  Rig rig;
+  const std::string framing = GENERATE("Content-Length: 50000000", "Transfer-Encoding: chunked");
+  const auto answerTo = [&](const std::string& path, const std::string& key) {
+    Wire wire(rig.port());
+    wire.send("POST " + path + " HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\n" + key + framing +
+              "\r\n\r\n");
+    const int status = wire.read().status();
+    if (status != 100) wire.awaitClose();
+    return status;
+  };
+  CHECK(answerTo("/v1/completions", "Authorization: Bearer guess\r\n") == 401);
+  CHECK(answerTo("/completion", kAcme) == 404);
+  CHECK(answerTo("/v1/completions", kAcme) == 100);
+}
+
+TEST_CASE("a stranger who sends a large body unasked still reads its refusal") {
+  Rig rig;
+  const std::string hidden = requestText("GET", "/v1/models", "", kAcme);
+  const Message refusal =
+      exchange(rig.port(), "POST", "/v1/completions", hidden + std::string(8 << 20, ' '));
+  CHECK(refusal.status() == 401);
+  CHECK(refusal.header("connection") == "close");
+  CHECK(rig.upstream.requests().empty());
+}
+
 }  // namespace sluice::test

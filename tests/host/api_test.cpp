@@ -72,6 +72,20 @@ TEST_CASE("every call but the probes needs a token, and a viewer's only reads") 
   CHECK(daemon.admin("GET", "/v1/status").header("x-sluice-role") == "admin");
 }
 
+TEST_CASE("a large body with no token is refused before it is sent") {
+  const Daemon daemon(kOpenGateway);
+  Wire wire(daemon.adminPort());
+  wire.send("PUT /v1/policy HTTP/1.1\r\nHost: a\r\nContent-Length: 30000000\r\n\r\n");
+  CHECK(wire.read().status() == 401);
+}
+
+TEST_CASE("a client's name cannot steer the terminal that shows a report") {
+  const Daemon daemon(kOpenGateway);
+  REQUIRE(daemon.complete("", R"({"model":"a\u001b[2Jb\u009b2Jc","prompt":"hi"})").status() == 200);
+  REQUIRE(eventually([&] { return daemon.ask(calls::status()).total.settled == 1; }));
+  CHECK_THAT(daemon.command({"usage", "--per-model"}).out, hasText("  a [2Jb 2Jc\n"));
+}
+
 TEST_CASE("with no token in the environment, one is made and kept for its owner alone") {
   Daemon daemon(kOpenGateway, {}, {});
   const auto file = daemon.stateDir() / "admin-token";
