@@ -21,7 +21,8 @@ constexpr Duration fromSeconds(double seconds) {
   return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
 }
 
-/// The wall clock at start plus the monotonic time since, so setting the clock mints no tokens.
+/// The wall clock at start plus the time that has passed since, in which the machine may have
+/// slept. Setting the clock therefore mints no tokens.
 Time realNow();
 
 }  // namespace sluice

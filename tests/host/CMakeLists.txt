@@ -4,3 +4,8 @@ target_link_libraries(sluice_test_daemon PUBLIC sluice_test_http sluice_host PRI
 add_dependencies(sluice_test_daemon sluiced)
 
 sluice_tests(host sluice_test_daemon)
+
+add_library(overslept MODULE support/overslept.cpp)
+target_compile_options(overslept PRIVATE -fno-sanitize=all)
+target_compile_definitions(host_tests PRIVATE OVERSLEPT="$<TARGET_FILE:overslept>")
+add_dependencies(host_tests overslept)

@@ -171,4 +171,19 @@ TEST_CASE("a console's scenario plays on with its port taken, and can be paused"
   host.wait();
 }
 
+TEST_CASE("a day that the machine slept through is over when it wakes") {
+  const TempDir folder;
+  Environment environment = kTokens;
+  environment.insert(environment.end(),
+                     {"LD_PRELOAD=" OVERSLEPT, "ASAN_OPTIONS=verify_asan_link_order=0",
+                      "OVERSLEPT=" + (folder.path() / "slept").string()});
+  const Daemon daemon(kOpenGateway + kThreeADay, {}, environment);
+  REQUIRE(answeredOf(daemon, 4) == 3);
+
+  folder.write("slept", "");
+  CHECK(answeredOf(daemon, 4) == 3);
+  CHECK(daemon.ask(calls::status()).at > realNow() + 47h);
+  CHECK(daemon.ask(calls::usage({})).size() == 2);
+}
+
 }  // namespace sluice::test
