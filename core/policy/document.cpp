@@ -1,6 +1,7 @@
 #include "policy/document.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <utility>
 
@@ -19,6 +20,13 @@ constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
 
 int lineOf(const toml::source_region& source) {
   return static_cast<int>(source.begin.line);
+}
+
+/// Whether a number is written like 20.000, which is twenty thousand in much of the world.
+bool endsInThreeZeros(const toml::value<double>& number) {
+  const auto length = number.source().end.column - number.source().begin.column;
+  return *number == std::floor(*number) && *number >= 1 && *number < 1000 &&
+         fmt::formatted_size("{:.3f}", *number) == length;
 }
 
 boost::json::value fromToml(const toml::node& node);
@@ -47,7 +55,11 @@ boost::json::value fromToml(const toml::node& node) {
       return array;
     } else if constexpr (toml::is_string<Node>) {
       return boost::json::string(*value);
-    } else if constexpr (toml::is_number<Node> || toml::is_boolean<Node>) {
+    } else if constexpr (toml::is_floating_point<Node>) {
+      // As text it reaches the field's own parser, which knows whether it is in doubt.
+      if (endsInThreeZeros(value)) return boost::json::string(fmt::format("{:.3f}", *value));
+      return boost::json::value(*value);
+    } else if constexpr (toml::is_integer<Node> || toml::is_boolean<Node>) {
       return boost::json::value(*value);
     } else {
       std::ostringstream dateOrTime;

@@ -187,6 +187,10 @@ TEST_CASE("what cannot work is refused with its cause") {
       {"limits.x = { requests = 100 }", "has no period"},
       {"limits.x = { concurrency = -1 }", "negative"},
       {"limits.x = { concurrency = 1.5 }", "not a whole number"},
+      {"limits.x = { tokens = '1k/s', burst = 20.000 }", "write 20000 or 20"},
+      {"limits.x = {concurrency = 1.000}", "write 1000 or 1"},
+      {"[queue]\r\nmax_depth = 100.000\r\n", "write 100000 or 100"},
+      {"queue.max_depth = 10.000", "write 10000 or 10"},
       {"limits.x = { concurrency = nan }", "not an amount"},
       {"limits.x = { concurrency = 9e18 }", "too large"},
       {"limits.x = { concurrency = 1, burst = 2 }", "is for rates"},
@@ -233,7 +237,16 @@ TEST_CASE("what cannot work is refused with its cause") {
   CHECK_THAT(problemsIn(text), !hasText("\n"));
 }
 
-TEST_CASE("an empty file and an endless key are refused") {
+TEST_CASE("a number with a point is taken where it leaves no doubt") {
+  const PolicyPtr policy =
+      parsePolicy("queue.max_depth = 20.0\ntenants.a.weight = 2.000\nlimits.x.concurrency = 1e3");
+  CHECK(policy->queue.maxDepth == 20);
+  CHECK(policy->tenant("a")->weight == 2);
+  CHECK(policy->limits.at(0).quota.amount == 1000);
+}
+
+TEST_CASE("an empty or endless file and an endless key are refused") {
+  CHECK_THROWS_WITH(Document::load("/dev/zero"), "/dev/zero is over the limit of 64 MiB");
   const test::TempDir folder;
   CHECK_THROWS_WITH(Document::load(folder.write("a.toml", "# nothing\n")),
                     hasText("a.toml:1: the file is empty"));

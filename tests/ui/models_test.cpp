@@ -42,12 +42,21 @@ TEST_CASE("A typed value keeps the limit's period, and its burst keeps its propo
     return toInlineToml(ui::typedFields(limitFrom(fields), text));
   };
   CHECK(typed(R"(tokens = "20k/min")", "30k") == R"({ tokens = "30k/min" })");
+  CHECK(typed(R"(tokens = "20k/min")", "30k tokens") == R"({ tokens = "30k/min" })");
   CHECK(typed(R"(tokens = "20k/min")", "1.5M a day") == R"({ tokens = "1.5M/day" })");
   CHECK(typed(R"(requests = "2/s", burst = 5)", "240/min") ==
         R"({ requests = "240/min", burst = 10 })");
   CHECK(typed(R"(usd = "500/month")", "$750") == R"({ usd = "750/month" })");
   CHECK(typed("concurrency = 8", "1,200") == "{ concurrency = 1200 }");
   CHECK_THROWS_AS(typed("concurrency = 8", "5/min"), Error);
+}
+
+TEST_CASE("A tenant's limit can inherit again, whatever the unit of the one that it replaced") {
+  const PolicyPtr policy = parsePolicy(R"(
+    plans.p.limits.l = { requests = "5/s" }
+    tenants.t = { plan = "p", limits = { l.tokens = "1k/s", own.concurrency = 1 } })");
+  CHECK(ui::inheritedLimit(*policy, {"t", "l"}) == &policy->plans.at("p").front());
+  CHECK(ui::inheritedLimit(*policy, {"t", "own"}) == nullptr);
 }
 
 TEST_CASE("A slider's scale has its own value on it, with room on both sides") {

@@ -49,6 +49,8 @@ TEST_CASE("Every field of a limit is edited on the Policy page, and applied as o
   clickCell(find<ui::Table>(window, "Section's limits"), "tenants.acme.limits.rps");
   auto& pane = find<QWidget>(window, "policy item");
 
+  fill(pane, "Burst", "20.000");
+  CHECK(shows(pane, "write 20000 or 20"));
   fill(pane, "Burst", "9");
   CHECK(drafted(rig, rps) == R"({ requests = "2/s", burst = 9 })");
   pickOption(pane, "Algorithm", "Sliding log");
@@ -199,6 +201,12 @@ TEST_CASE("A broken import names each line and cause, and leaves the draft as it
   CHECK(shows(problems, "did you mean \"weight\"?"));
   CHECK(shows(problems, "new.toml:4:"));
   CHECK(rig.console().draft().tree() == before);
+}
+
+TEST_CASE("A config with a mock backend is imported, as the command line applies it") {
+  Rig rig(Way::InProcess);
+  importText(rig, "version = 1\nmock.instant = true\ntenants.acme.weight = 4\n");
+  CHECK(soon([&] { return drafted(rig, {"tenants", "acme", "weight"}) == "4"; }));
 }
 
 TEST_CASE("A file of settings alone is not taken for an empty policy") {

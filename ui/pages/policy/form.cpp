@@ -2,8 +2,10 @@
 
 #include <QApplication>
 #include <QCheckBox>
-#include <cmath>
 
+#include <fmt/format.h>
+
+#include "base/number.hpp"
 #include "policy/toml_text.hpp"
 #include "ui/pages/policy/sections.hpp"
 #include "ui/widgets/combo_box.hpp"
@@ -25,14 +27,15 @@ QString writtenText(const boost::json::value* value) {
 }
 
 boost::json::value typedValue(const FieldSpec& spec, const QString& typed) {
-  const QString text = typed.trimmed();
-  if (text.isEmpty()) return nullptr;
+  const std::string text = typed.trimmed().toStdString();
+  if (text.empty()) return nullptr;
   if (spec.kind == FieldKind::Number) {
-    bool isNumber = false;
-    if (const std::int64_t whole = text.toLongLong(&isNumber); isNumber) return whole;
-    if (const double real = text.toDouble(&isNumber); isNumber && std::isfinite(real)) return real;
+    if (const auto whole = parseNumber<std::int64_t>(text)) return *whole;
+    // What a number would not keep, such as the zeros of 20.000, is for the validator to see.
+    if (const auto real = parseNumber<double>(text); real && fmt::to_string(*real) == text)
+      return *real;
   }
-  return boost::json::string(text.toStdString());
+  return boost::json::string(text);
 }
 
 /// Both patches as one. mergePatch would carry the removals out, where these must be kept.
