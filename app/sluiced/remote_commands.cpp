@@ -14,6 +14,7 @@
 #include "net/http_client.hpp"
 #include "policy/changes.hpp"
 #include "policy/toml_text.hpp"
+#include "sim/scenario/scenario.hpp"
 #include "sluiced/status_report.hpp"
 
 namespace sluice::app {

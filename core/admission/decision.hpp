@@ -104,6 +104,9 @@ struct Decision {
   Duration preciseRetryAfter{};          ///< for `retry-after-ms`; set along with `retryAfter`
 
   Duration waited() const { return decidedAt - arrivedAt; }
+  bool failsInShadow() const {
+    return std::ranges::count(checks, CheckResult::WouldRefuse, &Check::result) > 0;
+  }
   const Check* decisiveCheck() const { return decisive ? &checks[*decisive] : nullptr; }
 };
 

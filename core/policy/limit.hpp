@@ -47,6 +47,11 @@ constexpr std::array<std::string_view, 5> namesOf(Per) {
   return {"global", "tenant", "key", "user", "ip"};
 }
 
+/// A balance for each key, user or address, as against one for all traffic or for the tenant.
+constexpr bool hasManySubjects(Per per) {
+  return per != Per::Global && per != Per::Tenant;
+}
+
 /// `Held` is the algorithm of the held units; a file cannot name it.
 enum class Algorithm : std::uint8_t { TokenBucket, SlidingLog, SlidingCounter, Calendar, Held };
 constexpr std::array<std::string_view, 5> namesOf(Algorithm) {

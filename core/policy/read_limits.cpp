@@ -105,7 +105,7 @@ std::string readEndpointFilter(Table& table) {
 
 OnExceed usualOnExceed(const Limit& limit) {
   const bool queues = isHeld(limit.unit)
-                          ? limit.per == Per::Global || limit.per == Per::Tenant
+                          ? !hasManySubjects(limit.per)
                           : limit.per == Per::Global && countsTokensOverTime(limit.unit) &&
                                 limit.quota.algorithm != Algorithm::Calendar;
   return queues ? OnExceed::Queue : OnExceed::Refuse;

@@ -13,8 +13,8 @@ bool historyCovers(const Limit& limit) {
   const Filter& filter = limit.filter;
   return limit.quota.algorithm == Algorithm::Calendar &&
          (limit.quota.period == kMonth || limit.quota.period % 1h == 0s) &&
-         (limit.per == Per::Global || limit.per == Per::Tenant) && all(filter.endpoint) &&
-         all(filter.upstream) && all(filter.priority);
+         !hasManySubjects(limit.per) && all(filter.endpoint) && all(filter.upstream) &&
+         all(filter.priority);
 }
 
 std::int64_t amountIn(const telemetry::UsageRow& row, const Limit& limit) {

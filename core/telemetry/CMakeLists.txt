@@ -1,1 +1,1 @@
-sluice_library(telemetry PUBLIC sluice_admission  sluice_policy)
+sluice_library(telemetry PUBLIC sluice_admission sluice_policy)

@@ -110,9 +110,7 @@ Test hasOutcome(const Term& term, const std::string& value) {
     };
   }
   if (name == "shadow") {
-    return [](const Evidence& e, Time) {
-      return std::ranges::count(e.decision.checks, CheckResult::WouldRefuse, &Check::result) > 0;
-    };
+    return [](const Evidence& e, Time) { return e.decision.failsInShadow(); };
   }
   rejectValue(term, value,
               std::array<std::string_view, 8>{"admitted", "queued", "refused", "abandoned",

@@ -84,8 +84,4 @@ private:
   std::unique_ptr<Past> past_ = std::make_unique<Past>();
 };
 
-constexpr bool hasManySubjects(Per per) {
-  return per != Per::Global && per != Per::Tenant;
-}
-
 }  // namespace sluice::telemetry

@@ -33,7 +33,7 @@ void mergeCounts(std::map<std::string, std::int64_t>& into,
 void mergeLevel(Level& into, const Level& other) {
   if (into.limit != other.limit) return;
   // Of a limit with many subjects, the replicas may be telling of different ones.
-  if (into.per == Per::Global || into.per == Per::Tenant) into.reserved += other.reserved;
+  if (!hasManySubjects(into.per)) into.reserved += other.reserved;
 }
 
 void mergeLimits(std::vector<LimitView>& into, const std::vector<LimitView>& other) {

@@ -120,7 +120,7 @@ void Meter::countDecision(const Decision& decision, bool waited) {
   }
 
   ++counters.admitted;
-  if (std::ranges::count(decision.checks, CheckResult::WouldRefuse, &Check::result) > 0) {
+  if (decision.failsInShadow()) {
     ++counters.shadowRefused;
   }
   const auto lane = indexOf(decision.priority);

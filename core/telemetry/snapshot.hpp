@@ -51,6 +51,7 @@ struct LimitView {
   std::optional<std::int64_t> peak;
   std::optional<Duration> timeToEmpty;  ///< at the present pace; unknown if it is not draining
 
+  bool holdsUpRequests() const { return waiting > 0 && level.shareLeft() < 0.05; }
   bool operator==(const LimitView&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(LimitView, (),

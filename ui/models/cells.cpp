@@ -32,7 +32,7 @@ Cell levelCell(const std::optional<telemetry::Level>& level) {
       QString("%1: %2 of %3 available, %4 reserved")
           .arg(qs(level->limit), amountText(level->unit, level->available),
                amountText(level->unit, level->size), amountText(level->unit, level->reserved));
-  if (level->per > Per::Tenant) {
+  if (hasManySubjects(level->per)) {
     const QString subject = subjectText(level->per);
     tip +=
         QString("\nThe emptiest %1; %2 out").arg(subject, countText(level->subjectsOut, subject));

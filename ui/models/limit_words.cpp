@@ -48,13 +48,13 @@ QString shortAmount(Unit unit, std::int64_t amount) {
 
 QString levelText(const telemetry::LimitView& view) {
   const telemetry::Level& level = view.level;
-  if (level.subjectsOut > 0 && level.per > Per::Tenant) {
+  if (level.subjectsOut > 0 && hasManySubjects(level.per)) {
     return countText(level.subjectsOut, subjectText(level.per)) + " out";
   }
   if (level.available < 0 && !isHeld(level.unit))
     return shortAmount(level.unit, -level.available) + " in debt";
   const QString left = shortAmount(level.unit, std::max<std::int64_t>(level.available, 0));
-  if (level.per > Per::Tenant) return "Emptiest " + subjectText(level.per) + " has " + left;
+  if (hasManySubjects(level.per)) return "Emptiest " + subjectText(level.per) + " has " + left;
   if (!isHeld(level.unit)) return left + " left";
   return (level.available <= 0 ? "All " : "") +
          shortAmount(level.unit, level.size - level.available) + " in use";
@@ -112,7 +112,7 @@ Text limitStateText(const telemetry::LimitView& view) {
     text += ", " + toned(Tone::No, lately(view.refused) + " refused/min");
   } else if (view.shadowRefused > 0) {
     text += ", " + toned(Tone::Wait, "would refuse " + lately(view.shadowRefused) + "/min");
-  } else if (view.waiting > 0 && view.level.shareLeft() < 0.05) {
+  } else if (view.holdsUpRequests()) {
     text += ", " + toned(Tone::Wait, countText(view.waiting) + " waiting");
   }
   if (view.peak.value_or(0) > 0 && view.algorithm != Algorithm::Calendar)

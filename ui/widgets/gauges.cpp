@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ui/theme/box.hpp"
+#include "ui/theme/icons.hpp"
 
 namespace sluice::ui {
 namespace {

@@ -200,7 +200,7 @@ void WaitingRoom::onAdmitted(Flight& flight, const QueuePolicy& policy, Time now
   flight.stage = Flight::Stage::Running;
   for (std::size_t i = 0; i < flight.decision.checks.size(); ++i) {
     const Line& line = flight.lines[i];
-    if (line.role == Role::Queue && line.book->name.per <= Per::Tenant) {
+    if (line.role == Role::Queue && !hasManySubjects(line.book->name.per)) {
       gates_.at(line).meter.onDispatched(claimant, flight.decision.checks[i].need, now);
     }
   }
@@ -211,7 +211,7 @@ void WaitingRoom::onSettled(Flight& flight, const Settlement& settlement,
   queue_.settle(flight, settlement, policy);
   for (std::size_t i = 0; i < flight.decision.checks.size(); ++i) {
     const Line& line = flight.lines[i];
-    if (line.role == Role::Queue && line.book->name.per <= Per::Tenant) {
+    if (line.role == Role::Queue && !hasManySubjects(line.book->name.per)) {
       gates_.at(line).meter.onSettled(flight.decision.checks[i].need, line.used, settlement.at);
     }
   }

@@ -81,7 +81,7 @@ void Mirror::lookAtBooks(std::size_t count, std::deque<Posting>& postings) {
 
 void Mirror::lookAtHeld(std::deque<Posting>& postings, Time now) const {
   for (const auto& [id, folio] : byId_) {
-    if (!isHeld(folio->book.name.unit) || folio->book.name.per <= Per::Tenant) continue;
+    if (!isHeld(folio->book.name.unit) || !hasManySubjects(folio->book.name.per)) continue;
     for (const Balance& balance : folio->page.balances(Time{}, now)) {
       if (balance.used > 0) postings.push_back({.account = {id, balance.subject}});
     }

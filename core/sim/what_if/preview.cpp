@@ -76,9 +76,7 @@ std::optional<Effects> replayedEffects(const Demand& demand, const PolicyPtr& po
   const auto note = [&](const Want& want, bool isFirstAttempt, const Decision& decision) {
     if (decision.verdict == Verdict::Admitted) effects.noteServed(want);
     if (!isFirstAttempt) return;
-    const bool wouldRefuse =
-        std::ranges::count(decision.checks, CheckResult::WouldRefuse, &Check::result) > 0;
-    effects.noteFirstAttempt(want, decision.verdict, decision.waited(), wouldRefuse);
+    effects.noteFirstAttempt(want, decision.verdict, decision.waited(), decision.failsInShadow());
   };
   if (!replay(demand, policy, note, stop)) return std::nullopt;
   return effects;

@@ -2,6 +2,7 @@
 
 #include "telemetry/filter.hpp"
 #include "ui/models/series.hpp"
+#include "ui/models/words.hpp"
 #include "ui/pages/requests/record_words.hpp"
 #include "ui/widgets/chart.hpp"
 #include "ui/widgets/layout.hpp"
@@ -60,7 +61,7 @@ void LeadUp::follow(const telemetry::DecisionRecord& record) {
   const auto giveUp = [this](const QString&) { hide(); };
 
   // The gateway charts shared balances. A user's is read off what each of its requests found.
-  if (telling->per > Per::Tenant) {
+  if (hasManySubjects(telling->per)) {
     const auto take = [this, check = *telling, at = record.at](const auto& records) {
       draw(check, levelsFound(records, check.limit, at));
     };

@@ -30,7 +30,7 @@ QString limitRowId(const LimitView& limit) {
 Cell emptyInCell(const LimitView& limit) {
   const telemetry::Level& level = limit.level;
   if (level.mode == Mode::Off) return {muted(kDash)};
-  if (level.subjectsOut > 0 && level.per > Per::Tenant) {
+  if (level.subjectsOut > 0 && hasManySubjects(level.per)) {
     return {toned(Tone::No, countText(level.subjectsOut) + " out")};
   }
   if (level.available <= 0) return {toned(Tone::No, "now")};
@@ -41,9 +41,8 @@ Cell refusalsCausedCell(const LimitView& limit) {
   if (limit.level.mode == Mode::Shadow) {
     return {.text = muted(countText(limit.shadowRefused)), .detail = "in shadow", .isLink = true};
   }
-  const bool holdsUp = limit.waiting > 0 && limit.level.shareLeft() < 0.05;
   return {.text = limit.refused > 0 ? strong(countText(limit.refused), Tone::No) : muted("0"),
-          .detail = holdsUp ? countText(limit.waiting) + " waiting" : "",
+          .detail = limit.holdsUpRequests() ? countText(limit.waiting) + " waiting" : "",
           .isLink = true};
 }
 
@@ -136,7 +135,7 @@ void LimitsTab::showCharts() {
   const auto found = std::ranges::find(series_.limits, level.limit, &telemetry::LimitSeries::limit);
   const telemetry::LimitSeries none;
   const telemetry::LimitSeries& history = found == series_.limits.end() ? none : *found;
-  const bool isShared = level.per <= Per::Tenant;
+  const bool isShared = !hasManySubjects(level.per);
 
   std::vector<QPointF> left = pointsOf(series_, history.available);
   for (QPointF& point : left) point.setY(point.y() < 0 ? 0 : point.y());
