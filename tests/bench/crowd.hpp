@@ -49,7 +49,7 @@ public:
   explicit Crowd(std::uint16_t port)
       : client_(worker_.loop(), parseUpstreamUrl(fmt::format("http://127.0.0.1:{}", port))) {
     worker_.loop().post([this] { send(); });
-    worker_.start();
+    worker_.start("crowd");
   }
   ~Crowd() { worker_.stop(); }
 
