@@ -20,6 +20,7 @@ public:
          const Tokens& tokens);
 
   const Address& address() const { return address_; }
+  void renewCertificate() const { server_.renewCertificate(); }
 
   /// From now on /readyz fails. Any thread may call it.
   void setDraining() { draining_ = true; }

@@ -66,6 +66,9 @@ public:
 
   const Address& address() const { return address_; }
 
+  /// The stations share one.
+  void renewCertificate() const { stations_.front()->server().renewCertificate(); }
+
   void drain(std::function<void()> done) {
     EngineDriver& driver = site_.driver;
     driver.call([](Engine& engine, Time now) { engine.drain(now); });
@@ -111,6 +114,10 @@ Gateway::~Gateway() = default;
 
 const Address& Gateway::address() const {
   return core_->address();
+}
+
+void Gateway::renewCertificate() const {
+  core_->renewCertificate();
 }
 
 void Gateway::drain(std::function<void()> done) {

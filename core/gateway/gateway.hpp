@@ -40,6 +40,9 @@ public:
   /// With the real port, if port 0 was asked for.
   const Address& address() const;
 
+  /// From any thread. Throws an Error, and then keeps the one that it has.
+  void renewCertificate() const;
+
   /// Refuses queued and new requests so that they are retried, and lets running ones finish for up
   /// to `drainTimeout`. Calls `done` on the home loop when every one has been settled.
   void drain(std::function<void()> done);

@@ -54,6 +54,7 @@ private:
   admin::Tokens tokens();
   void handleSignals();
 
+  void renewCertificates();
   void mergeFileAgain();
   void onRevision(const control::Current& current);
   void onStorageFault(const std::string& cause);
@@ -234,7 +235,22 @@ void Host::Core::withPlayer(std::function<void(sim::Player&)> task) {
 
 void Host::Core::reload() {
   if (decisionLog_) decisionLog_->reopen();
-  if (!launch_.options.config.empty()) control_.loop().post([this] { mergeFileAgain(); });
+  control_.loop().post([this] {
+    renewCertificates();
+    if (!launch_.options.config.empty()) mergeFileAgain();
+  });
+}
+
+void Host::Core::renewCertificates() {
+  const auto renew = [](const auto& port) {
+    try {
+      if (port) port->renewCertificate();
+    } catch (const Error& error) {
+      logWarning(fmt::format("keeping the certificate in use: {}", error.what()));
+    }
+  };
+  renew(gateway_);
+  renew(adminServer_);
 }
 
 void Host::Core::mergeFileAgain() {

@@ -40,7 +40,7 @@ public:
   /// it. To restart a scenario or open another, make a new Host.
   void withPlayer(std::function<void(sim::Player&)> task);
 
-  /// Merges the config file again, as SIGHUP does.
+  /// As SIGHUP does: merges the config file again, and reads renewed certificates.
   void reload();
 
   /// As SIGTERM does: /readyz fails, queued and new requests get a retryable refusal, and running

@@ -99,6 +99,10 @@ Address HttpServer::listen(const Address& address, const std::vector<HttpServer*
   return listener_->address();
 }
 
+void HttpServer::renewCertificate() const {
+  if (state_->options.tls) state_->options.tls->renew();
+}
+
 void HttpServer::stopKeepingAlive() {
   state_->keepsAlive = false;
 }

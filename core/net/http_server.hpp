@@ -92,6 +92,9 @@ public:
   /// cause. Connections are dealt in turn to this server and to `others`, on their own loops.
   Address listen(const Address& address, const std::vector<HttpServer*>& others = {});
 
+  /// Reads the files of its certificate again, if it has one. From any thread; throws an Error.
+  void renewCertificate() const;
+
   /// From now on each reply closes its connection. New connections are still answered.
   void stopKeepingAlive();
 

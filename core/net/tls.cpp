@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <mutex>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -29,43 +30,70 @@ void requireLoaded(int returned, std::string_view what, const std::filesystem::p
   throw Error(fmt::format("cannot use the TLS {} {}: {}", what, file.string(), takeTlsError()));
 }
 
-}  // namespace
-
-TlsContext::TlsContext() : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free) {
-  if (!context_) throw Error("cannot set up TLS: " + takeTlsError());
+std::shared_ptr<SSL_CTX> makeContext() {
+  std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_method()), SSL_CTX_free);
+  if (!context) throw Error("cannot set up TLS: " + takeTlsError());
   // OpenSSL sends with write(), which raises this signal when the peer has gone.
   std::signal(SIGPIPE, SIG_IGN);
-  SSL_CTX_set_min_proto_version(native(), TLS1_2_VERSION);
-  SSL_CTX_set_options(native(), SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);
-  SSL_CTX_set_mode(native(), SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
-                                 SSL_MODE_RELEASE_BUFFERS);
-  SSL_CTX_set_read_ahead(native(), 1);
+  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);
+  SSL_CTX_set_mode(context.get(), SSL_MODE_ENABLE_PARTIAL_WRITE |
+                                      SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
+                                      SSL_MODE_RELEASE_BUFFERS);
+  SSL_CTX_set_read_ahead(context.get(), 1);
+  return context;
 }
+
+}  // namespace
+
+struct TlsContext::State {
+  std::filesystem::path certificateChain;
+  std::filesystem::path privateKey;
+  std::mutex mutex;
+  std::shared_ptr<SSL_CTX> context;  ///< under `mutex`
+};
+
+TlsContext::TlsContext(State* state) : state_(state) {}
 
 TlsContext TlsContext::server(const std::filesystem::path& certificateChain,
                               const std::filesystem::path& privateKey) {
-  TlsContext tls;
-  // Left alone, OpenSSL would wait at the terminal for an encrypted key's password.
-  SSL_CTX_set_default_passwd_cb(tls.native(), [](char*, int, int, void*) { return 0; });
-  requireLoaded(SSL_CTX_use_certificate_chain_file(tls.native(), certificateChain.c_str()),
-                "certificate", certificateChain);
-  requireLoaded(SSL_CTX_use_PrivateKey_file(tls.native(), privateKey.c_str(), SSL_FILETYPE_PEM),
-                "key", privateKey);
-  requireLoaded(SSL_CTX_check_private_key(tls.native()), "key", privateKey);
+  TlsContext tls(new State{certificateChain, privateKey});
+  tls.renew();
   return tls;
 }
 
 TlsContext TlsContext::client(const std::filesystem::path& caFile) {
-  TlsContext tls;
-  SSL_CTX_set_verify(tls.native(), SSL_VERIFY_PEER, nullptr);
-  requireLoaded(caFile.empty() ? SSL_CTX_set_default_verify_paths(tls.native())
-                               : SSL_CTX_load_verify_file(tls.native(), caFile.c_str()),
+  const auto context = makeContext();
+  SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
+  requireLoaded(caFile.empty() ? SSL_CTX_set_default_verify_paths(context.get())
+                               : SSL_CTX_load_verify_file(context.get(), caFile.c_str()),
                 "roots", caFile);
-  return tls;
+  return TlsContext(new State{.context = context});
+}
+
+void TlsContext::renew() const {
+  const std::filesystem::path& chain = state_->certificateChain;
+  const std::filesystem::path& key = state_->privateKey;
+  const auto context = makeContext();
+  // Left alone, OpenSSL would wait at the terminal for an encrypted key's password.
+  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return 0; });
+  requireLoaded(SSL_CTX_use_certificate_chain_file(context.get(), chain.c_str()), "certificate",
+                chain);
+  requireLoaded(SSL_CTX_use_PrivateKey_file(context.get(), key.c_str(), SSL_FILETYPE_PEM), "key",
+                key);
+  requireLoaded(SSL_CTX_check_private_key(context.get()), "key", key);
+
+  const std::scoped_lock lock(state_->mutex);
+  state_->context = context;
+}
+
+std::shared_ptr<ssl_ctx_st> TlsContext::native() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->context;
 }
 
 TlsSession::TlsSession(const TlsContext& context, int descriptor, const std::string& serverName)
-    : ssl_(SSL_new(context.native()), SSL_free) {
+    : ssl_(SSL_new(context.native().get()), SSL_free) {
   if (!ssl_) throw std::bad_alloc();
   SSL_set_fd(ssl_.get(), descriptor);
   if (serverName.empty()) {

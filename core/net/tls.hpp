@@ -17,12 +17,17 @@ public:
   /// Verifies a server's chain and name: against `caFile`, or the system's roots if that is empty.
   static TlsContext client(const std::filesystem::path& caFile = {});
 
-  ssl_ctx_st* native() const { return context_.get(); }
+  /// Reads a server's files again, for the connections that come from now on. Throws an Error, and
+  /// then keeps what it had.
+  void renew() const;
+
+  std::shared_ptr<ssl_ctx_st> native() const;
 
 private:
-  TlsContext();
+  struct State;
+  explicit TlsContext(State* state);
 
-  std::shared_ptr<ssl_ctx_st> context_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace sluice::net

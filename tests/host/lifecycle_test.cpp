@@ -6,7 +6,9 @@
 #include "base/file.hpp"
 #include "host/fixtures.hpp"
 #include "host/host.hpp"
+#include "net/http_client.hpp"
 #include "sim/player/player.hpp"
+#include "support/certificate.hpp"
 
 namespace sluice::test {
 
@@ -184,6 +186,40 @@ TEST_CASE("a day that the machine slept through is over when it wakes") {
   CHECK(answeredOf(daemon, 4) == 3);
   CHECK(daemon.ask(calls::status()).at > realNow() + 47h);
   CHECK(daemon.ask(calls::usage({})).size() == 2);
+}
+
+TEST_CASE("SIGHUP takes up a renewed certificate on both ports, and passes over a broken one") {
+  const Certificate served;
+  const Certificate renewed;
+  const auto files = fmt::format("tls_cert = '{}'\ntls_key = '{}'\n", served.file().string(),
+                                 served.keyFile().string());
+  Daemon daemon("[gateway]\n" + files + "[admin]\n" + files + kOpenGateway, {"--threads", "2"});
+  const auto presents = [&](const Certificate& certificate) {
+    const net::ClientOptions trust{.tls = net::TlsContext::client(certificate.file())};
+    try {
+      // Connections are dealt to the gateway's threads in turn.
+      for (const auto port : {daemon.port(), daemon.port(), daemon.adminPort()}) {
+        const UpstreamUrl url{.tls = true, .address = {"127.0.0.1", port}};
+        net::fetch(url, {.method = "GET", .target = "/healthz"}, kPatience, trust);
+      }
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  const auto replace = [&](const std::filesystem::path& from, const std::filesystem::path& to) {
+    copy_file(from, to, std::filesystem::copy_options::overwrite_existing);
+    daemon.process().signal(SIGHUP);
+  };
+  REQUIRE_FALSE(presents(renewed));
+
+  replace(renewed.keyFile(), served.keyFile());
+  REQUIRE(
+      eventually([&] { return daemon.process().output().find("mismatch") != std::string::npos; }));
+  CHECK(presents(served));
+
+  replace(renewed.file(), served.file());
+  CHECK(eventually([&] { return presents(renewed); }));
 }
 
 }  // namespace sluice::test
