@@ -94,7 +94,8 @@ std::string usageReport(const std::vector<telemetry::UsageRow>& rows, bool perMo
   for (const auto& row : rows) {
     table.push_back({printable(row.tenant), formatInstant(row.start), formatCount(row.requests),
                      formatCount(row.refused), formatCount(row.inputTokens),
-                     formatCount(row.outputTokens), formatUsd(row.nanoUsd), printable(row.model)});
+                     formatCount(row.outputTokens), row.nanoUsd > 0 ? formatUsd(row.nanoUsd) : "-",
+                     printable(row.model)});
   }
   return layOut(table);
 }
