@@ -20,9 +20,10 @@ public:
   void setRows(std::vector<Item> items, const IdOf& idOf, CellOf cellOf) {
     QStringList ids;
     for (const Item& item : items) ids << asId(std::invoke(idOf, item));
-    setRows(std::move(ids), [all = std::move(items), cellOf](std::size_t index, int column) {
-      return cellOf(all[index], static_cast<ColumnName>(column));
-    });
+    setRows(std::move(ids),
+            [all = std::move(items), cell = std::move(cellOf)](std::size_t index, int column) {
+              return cell(all[index], static_cast<ColumnName>(column));
+            });
   }
   void setRows(QStringList ids, TableModel::CellSource source);
   const TableModel& rows() const { return *model_; }
