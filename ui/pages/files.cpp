@@ -23,7 +23,7 @@ void askFileToOpen(QWidget* parent, const QString& title, const QString& kind, F
 }
 
 void askFileToSave(QWidget* parent, const QString& name, const QString& kind, FileTaker take) {
-  QFileDialog* dialog = makeFileDialog(parent, "Export", kind, std::move(take));
+  QFileDialog* dialog = makeFileDialog(parent, "Save as", kind, std::move(take));
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(QFileInfo(name).suffix());
   dialog->selectFile(name);
