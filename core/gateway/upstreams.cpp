@@ -14,7 +14,6 @@ namespace {
 
 std::string keyOf(const UpstreamSettings& settings) {
   if (settings.apiKeyEnv.empty()) return {};
-
   // A key read from a file often brings its line break along.
   std::string key(chars::trim(environmentVariable(settings.apiKeyEnv)));
   if (key.empty() || key.find_first_of("\r\n") != std::string::npos) {

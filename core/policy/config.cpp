@@ -31,7 +31,6 @@ Config readConfig(const Document& document, const Table::Reader& more) {
 Config starterConfig(std::string_view upstreamUrl) {
   constexpr const char* keyVariable = "SLUICE_UPSTREAM_KEY";
   Config config = readConfig({std::string(embedded::starterPolicy()), "starter.toml"});
-
   config.settings.upstreams.push_back(
       {.name = "main",
        .url = parseUpstreamUrl(upstreamUrl),

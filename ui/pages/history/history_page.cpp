@@ -24,7 +24,6 @@ HistoryPage::HistoryPage(Console& console)
   auto* revision = new RevisionPane(console);
   auto* tenant = new UsagePane(console.session());
   usage_ = new UsageView(console, *tenant);
-
   panes_->addWidget(revision);
   panes_->addWidget(tenant);
   setLayout(column({row({view_, kStretch, usage_->controls()}), {views_, 1}}, kCardGap));

@@ -108,7 +108,6 @@ void OverviewPage::showVerdict(const telemetry::Snapshot& snapshot) {
 
 void OverviewPage::showTenants(const telemetry::SnapshotPtr& snapshot) {
   std::vector<const telemetry::TenantRow*> shown = tenantsMatching(*snapshot, filter_->text());
-
   const QString all = countText(std::ssize(snapshot->tenants));
   count_->setText(
       shown.size() == snapshot->tenants.size() ? all : countText(std::ssize(shown)) + " of " + all);

@@ -107,7 +107,6 @@ LimitsTab::LimitsTab(Console& console)
 
 void LimitsTab::refresh(const telemetry::DetailPtr& detail) {
   detail_ = detail;
-
   const bool hasArrived = !detail->row.name.empty();
   limits_->setEmptyText(hasArrived ? "No limit applies to this tenant." : "");
   limits_->setRows<LimitStateColumn>(detail->limits, limitRowId, limitStateCell);

@@ -45,7 +45,6 @@ void showSpend(Tile& tile, const telemetry::TenantDetail& detail) {
                     isPriced ? "Since the start" : "Nothing priced yet");
   }
   const telemetry::Level& level = budget->level;
-
   tile.set(amountText(Unit::Usd, level.spent()), "",
            "of " + quotaText(Unit::Usd, budget->amount, budget->period),
            level.shareLeft() < 0.2 ? Tone::Wait : Tone::Text);

@@ -74,7 +74,6 @@ void TenantsPage::showList(const telemetry::SnapshotPtr& snapshot) {
     return std::pair(tenant->state != telemetry::TenantState::Throttled,
                      std::string_view(tenant->name));
   });
-
   list_->setEmptyText(snapshot->tenants.empty() ? "No tenants" : "No match");
   list_->setRows(std::move(shown), &telemetry::TenantRow::name,
                  [snapshot](const telemetry::TenantRow* row, int column) {
