@@ -12,3 +12,5 @@ target_compile_options(hour_ahead PRIVATE -fno-sanitize=all)
 sluice_tests(redis sluice_test_fleet)
 target_compile_definitions(redis_tests PRIVATE HOUR_AHEAD="$<TARGET_FILE:hour_ahead>")
 add_dependencies(redis_tests hour_ahead)
+
+set_tests_properties(redis PROPERTIES COST 1)  # a long suite, so it starts first

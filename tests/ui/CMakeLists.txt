@@ -5,4 +5,5 @@ if(NOT CMAKE_UNITY_BUILD)
     <QApplication> <QTest> <QtWidgets> <boost/json.hpp> <support/catch.hpp>)
 endif()
 set_tests_properties(ui PROPERTIES
+  COST 1  # a long suite, so it starts first
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
