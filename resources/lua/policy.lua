@@ -34,7 +34,8 @@ end
 ---@param state string
 function calls.commit(expected, expectedDigest, state)
   local last = #ARGV - 2
-  if digestOf(ARGV[last]) == ARGV[last + 1] then return 1 end
+  -- The whole record, since two replicas' edits in one microsecond can have one digest.
+  if redis.call('HGET', KEY, 'r:' .. ARGV[last]) == ARGV[last + 2] then return 1 end
   if revision ~= tonumber(expected) or digestOf(revision) ~= expectedDigest then return 0 end
   redis.call('HSET', KEY, 'revision', ARGV[last], 'state', state)
   for i = 5, last, 3 do
