@@ -102,7 +102,12 @@ TEST_CASE("Requests are found by filter and by id, and a filter that cannot be r
   fill(window, "Filter requests", "colour:red");
   CHECK(shows(window.page(), "\"colour\" is no field"));
 
-  fill(window, "Filter requests", first);
+  // Enter comes before the gateway has answered, while the table still has other requests.
+  fill(window, "Filter requests", "tenant:acme");
+  REQUIRE(rowsBecome(2));
+  auto& field = find<QLineEdit>(window, "Filter requests");
+  field.setText(first);
+  QTest::keyClick(&field, Qt::Key_Return);
   auto& why = find<QWidget>(window, "why");
   REQUIRE(soon([&] { return shows(why, first); }));
   CHECK(shows(why, "It was admitted."));

@@ -72,7 +72,11 @@ QLayout* RequestsPage::makeToolbar() {
     changeFilter();
   });
   connect(search_, &QLineEdit::returnPressed, this, [this] {
-    choose(table_->rows().idAt(0));
+    if (shownFilter_ == filter_) {
+      choose(table_->rows().idAt(0));
+    } else {
+      opening_ = Opening::NewestMatch;
+    }
     table_->setFocus();
   });
   connect(outcome_, &Choice::chosen, this, &RequestsPage::changeFilter);
@@ -135,6 +139,7 @@ void RequestsPage::take(std::vector<telemetry::DecisionRecord> records) {
            (opening_ == Opening::NewestRefusal && record->outcome == Verdict::Refused);
   });
   const QString opened = first == shared.end() ? QString() : qs((*first)->id);
+  shownFilter_ = filter_;
   table_->setEmptyText(emptyText());
   showRows(std::move(shared));
   choose(opened);

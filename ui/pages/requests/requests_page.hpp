@@ -42,7 +42,8 @@ private:
   Label* foot_;
   WhyPane* why_;
   Feed* feed_;
-  std::string filter_;  ///< the last that could be read
+  std::string filter_;       ///< the last that could be read
+  std::string shownFilter_;  ///< the one that the rows answer
   /// The latest answer, and the older rows that the table holds under the pointer.
   QHash<QString, RecordPtr> known_;
   Opening opening_ = Opening::NewestRefusal;
