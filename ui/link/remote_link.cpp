@@ -78,7 +78,7 @@ QNetworkRequest RemoteLink::requestFor(std::string_view target) const {
 void RemoteLink::send(admin::Request request, admin::Completion done) {
   QNetworkRequest http = requestFor(request.target);
   http.setTransferTimeout(static_cast<int>(kCallTimeout.count()));
-  if (!request.body.empty()) http.setHeader(QNetworkRequest::ContentTypeHeader, "application/json");
+  http.setHeader(QNetworkRequest::ContentTypeHeader, "application/json");
   if (!request.ifMatch.empty()) http.setRawHeader("If-Match", request.ifMatch.c_str());
   QNetworkReply* reply = network_.sendCustomRequest(http, request.method.c_str(),
                                                     QByteArray::fromStdString(request.body));
