@@ -62,10 +62,9 @@ const Tenant& findTenant(Setup& setup, const std::string& name, bool mayAdd) {
     policy->tenants[name].name = name;
     setup.policy = std::move(policy);
   }
-  const auto& tenants = setup.policy->tenants;
-  if (const auto found = tenants.find(name); found != tenants.end()) return found->second;
+  if (const Tenant* found = setup.policy->tenant(name)) return *found;
   std::vector<std::string_view> names;
-  for (const auto& [known, tenant] : tenants) names.emplace_back(known);
+  for (const auto& [known, tenant] : setup.policy->tenants) names.emplace_back(known);
   throw Error(
       fmt::format("--trace: the policy has no tenant \"{}\"{}", name, didYouMean(name, names)));
 }

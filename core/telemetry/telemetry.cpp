@@ -95,12 +95,12 @@ struct Telemetry::State {
     all.keepOnly(isGlobal);
     boost::unordered::erase_if(tenants, [&](const auto& entry) {
       TenantBooks& books = *entry.second;
-      const auto found = policy->tenants.find(books.name);
-      if (found == policy->tenants.end()) {
+      const Tenant* found = policy->tenant(books.name);
+      if (!found) {
         books.usage.takeInto(orphanedUsage);
         return books.meter.inFlight() == 0;
       }
-      const Tenant& tenant = found->second;
+      const Tenant& tenant = *found;
       books.meter.keepOnly([&](const LimitMeter& it) {
         return isGlobal(it) || definesLimit(tenant.limits, it) ||
                std::ranges::any_of(tenant.users, [&](const auto& user) {

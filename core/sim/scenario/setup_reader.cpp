@@ -163,17 +163,16 @@ Setup readSetup(Table& top) {
 
 void bindPolicy(Setup& setup, PolicyPtr policy, std::vector<Problem>& problems) {
   setup.policy = std::move(policy);
-  const auto& tenants = setup.policy->tenants;
   std::vector<std::string_view> names;
-  for (const auto& [name, tenant] : tenants) names.emplace_back(name);
+  for (const auto& [name, tenant] : setup.policy->tenants) names.emplace_back(name);
   for (const Source& source : setup.sources) {
     const Request& request = source.request;
-    const auto tenant = tenants.find(request.tenant);
-    if (tenant == tenants.end()) {
+    const Tenant* tenant = setup.policy->tenant(request.tenant);
+    if (!tenant) {
       problems.push_back({{"traffic", source.name, "tenant"},
                           fmt::format("the policy has no tenant \"{}\"{}", request.tenant,
                                       didYouMean(request.tenant, names))});
-    } else if (!request.key.empty() && !tenant->second.keys.contains(request.key)) {
+    } else if (!request.key.empty() && !tenant->keys.contains(request.key)) {
       problems.push_back({{"traffic", source.name, "key"},
                           fmt::format("{} has no key \"{}\"", request.tenant, request.key)});
     }

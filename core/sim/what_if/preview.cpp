@@ -95,15 +95,12 @@ std::optional<std::string> beyondRecord(const Policy& current, const Policy& dra
   };
   if (auto why = among(current.limits, draft.limits)) return why;
   for (const auto& [name, tenant] : draft.tenants) {
-    const auto before = current.tenants.find(name);
-    if (before == current.tenants.end()) continue;
-    if (auto why = among(before->second.limits, tenant.limits)) return why;
+    const Tenant* before = current.tenant(name);
+    if (!before) continue;
+    if (auto why = among(before->limits, tenant.limits)) return why;
     for (const auto& [id, user] : tenant.users) {
-      const auto& users = before->second.users;
-      if (auto why =
-              among(users.contains(id) ? users.at(id).limits : std::vector<Limit>{}, user.limits)) {
-        return why;
-      }
+      const User* known = before->user(id);
+      if (auto why = among(known ? known->limits : std::vector<Limit>{}, user.limits)) return why;
     }
   }
   return std::nullopt;
